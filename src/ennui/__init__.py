@@ -1,0 +1,1 @@
+"""Does a model of boredom work on people it has never seen?"""

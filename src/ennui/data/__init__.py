@@ -1,0 +1,1 @@
+"""Read, clean and simulate tables of people, times, ratings and features."""

@@ -1,0 +1,18 @@
+"""The model families. Each module here declares one, as `FAMILY`, and is named after it."""
+
+import importlib
+import pkgutil
+
+from ennui.errors import InputError
+from ennui.models.shared.family import Family
+
+
+def names() -> list[str]:
+    return [module.name for module in pkgutil.iter_modules(__path__) if not module.ispkg]
+
+
+def family(name: str) -> Family:
+    """Import one family, and with it only the libraries that it needs."""
+    if name not in names():
+        raise InputError(f"There is no model called {name!r}. Choose from {', '.join(names())}.")
+    return importlib.import_module(f"{__name__}.{name}").FAMILY

@@ -1,0 +1,87 @@
+"""Search spaces: the genes of a chromosome, and the values that each can take."""
+
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+Settings = dict[str, Any]
+
+
+class Gene(Protocol):
+    def draw(self, rng: np.random.Generator) -> Any: ...
+
+
+Space = Mapping[str, Gene]
+
+
+class Choice:
+    def __init__(self, *options: Any) -> None:
+        self.options = options
+
+    def draw(self, rng: np.random.Generator) -> Any:
+        return self.options[rng.integers(len(self.options))]
+
+    def __str__(self) -> str:
+        return ", ".join(map(str, self.options))
+
+
+@dataclass(frozen=True)
+class Integer:
+    low: int
+    high: int
+
+    def draw(self, rng: np.random.Generator) -> int:
+        return int(rng.integers(self.low, self.high, endpoint=True))
+
+    def __str__(self) -> str:
+        return f"{self.low} to {self.high}"
+
+
+@dataclass(frozen=True)
+class Real:
+    """Drawn to three significant digits, so that a printed setting is the one that was used."""
+
+    low: float
+    high: float
+    log: bool = False
+
+    def draw(self, rng: np.random.Generator) -> float:
+        if self.log:
+            value = math.exp(rng.uniform(math.log(self.low), math.log(self.high)))
+        else:
+            value = rng.uniform(self.low, self.high)
+        return float(f"{value:.3g}")
+
+    def __str__(self) -> str:
+        return f"{self.low:g} to {self.high:g}" + (", log scale" if self.log else "")
+
+
+@dataclass(frozen=True)
+class Array:
+    """One gene that holds a list of values, such as a width for each layer."""
+
+    item: Gene
+    length: int
+
+    def draw(self, rng: np.random.Generator) -> list[Any]:
+        return [self.item.draw(rng) for _ in range(self.length)]
+
+    def __str__(self) -> str:
+        return f"{self.length} values, each {self.item}"
+
+
+def draw(space: Space, rng: np.random.Generator) -> Settings:
+    return {name: gene.draw(rng) for name, gene in space.items()}
+
+
+def key(settings: Settings) -> str:
+    """Equal settings give equal text, which `json.loads` turns back into them."""
+    return json.dumps(settings, sort_keys=True)
+
+
+def without(settings: Settings, *names: str) -> Settings:
+    return {name: value for name, value in settings.items() if name not in names}
