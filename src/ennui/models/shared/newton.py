@@ -1,0 +1,92 @@
+"""Penalised logistic regression by proximal Newton steps, with a free intercept.
+
+Each step minimises a quadratic model of the loss plus the penalty, as glmnet does.
+"""
+
+import numpy as np
+from numba import njit
+from scipy.special import expit
+
+TOLERANCE = 1e-8  # on the slope of the objective, with the loss as a weighted mean
+MAX_STEPS = 100
+MAX_SWEEPS = 2_000
+DAMPING = 1e-12  # keeps the Hessian invertible when columns are constant or repeated
+ROUNDING = 1e-14
+
+
+class Logit:
+    """One training set, to be fitted under many penalties or weights.
+
+    A solution holds a coefficient for each feature, then the intercept of the centred features.
+    """
+
+    def __init__(self, x: np.ndarray, y: np.ndarray) -> None:
+        self.centre = x.mean(axis=0)
+        self.design = np.asfortranarray(np.column_stack([x - self.centre, np.ones(len(x))]))
+        self.sign = 2.0 * y - 1
+
+    def log_odds(self, solution: np.ndarray, x: np.ndarray) -> np.ndarray:
+        return (x - self.centre) @ solution[:-1] + solution[-1]
+
+    def fit(
+        self, C: float, l1_ratio: float, weights: np.ndarray, start: np.ndarray | None = None
+    ) -> tuple[np.ndarray, bool]:
+        """The minimum of scikit-learn's objective, and whether it was reached."""
+        share = weights / weights.sum()
+        strength = np.append(np.full(len(self.centre), 1 / (C * weights.sum())), 0)
+        l1, l2 = l1_ratio * strength, (1 - l1_ratio) * strength
+
+        def evaluate(solution: np.ndarray) -> tuple[float, np.ndarray]:
+            margin = self.sign * (self.design @ solution)
+            loss = np.log1p(np.exp(-np.abs(margin))) - np.minimum(margin, 0)
+            return share @ loss + l1 @ np.abs(solution) + l2 @ solution**2 / 2, margin
+
+        solution = np.zeros(len(strength)) if start is None else start
+        objective, margin = evaluate(solution)
+        for _ in range(MAX_STEPS):
+            miss = expit(-margin)
+            gradient = l2 * solution - (share * self.sign * miss) @ self.design
+            slope = _steepest_slope(gradient, solution, l1)
+            if slope < TOLERANCE:
+                return solution, True
+            scaled = self.design * np.sqrt(share * miss * (1 - miss))[:, None]
+            hessian = scaled.T @ scaled + np.diag(l2 + DAMPING)
+            if l1_ratio:
+                step = _descend(hessian, gradient, solution, l1, slope / 100) - solution
+            else:
+                step = -np.linalg.solve(hessian, gradient)
+            while (trial := evaluate(solution + step))[0] > objective + ROUNDING:
+                step /= 2
+            solution, (objective, margin) = solution + step, trial
+        return solution, False
+
+
+@njit(cache=True, nogil=True)
+def _steepest_slope(gradient: np.ndarray, solution: np.ndarray, l1: np.ndarray) -> float:
+    """How fast the objective can fall along one coordinate: 0 at the optimum."""
+    steepest = 0.0
+    for j in range(len(solution)):
+        if solution[j] == 0:
+            steepest = max(steepest, abs(gradient[j]) - l1[j])
+        else:
+            steepest = max(steepest, abs(gradient[j] + np.sign(solution[j]) * l1[j]))
+    return steepest
+
+
+@njit(cache=True, nogil=True)
+def _descend(
+    hessian: np.ndarray, gradient: np.ndarray, start: np.ndarray, l1: np.ndarray, tolerance: float
+) -> np.ndarray:
+    """Coordinate descent on the quadratic model around `start`, plus the L1 penalty."""
+    solution, gradient = start.copy(), gradient.copy()
+    for _ in range(MAX_SWEEPS):
+        for j in range(len(solution)):
+            pull = hessian[j, j] * solution[j] - gradient[j]
+            value = np.sign(pull) * max(abs(pull) - l1[j], 0.0) / hessian[j, j]
+            change, solution[j] = value - solution[j], value
+            if change != 0:
+                for k in range(len(solution)):
+                    gradient[k] += change * hessian[j, k]
+        if _steepest_slope(gradient, solution, l1) < tolerance:
+            break
+    return solution
