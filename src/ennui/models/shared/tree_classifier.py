@@ -1,0 +1,52 @@
+"""The scikit-learn face of the trees in `trees`."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ennui.models.shared.family import Split
+from ennui.models.shared.trees import Ranked, rank, score
+
+CRITERIA = ("gini", "entropy")
+
+
+def ranked(split: Split) -> Ranked:
+    return split.shared("ranked", lambda: rank(split.x_train, split.y_train))
+
+
+def is_second(value: str, options: tuple[str, str]) -> bool:
+    if value not in options:
+        raise ValueError(f"Expected one of {options}, not {value!r}.")
+    return value == options[1]
+
+
+def mean_score(trees: list[np.ndarray], x: np.ndarray, max_depth: int) -> np.ndarray:
+    return sum((score(tree, x, max_depth) for tree in trees), np.zeros(len(x))) / len(trees)
+
+
+class TreeAverage(ClassifierMixin, BaseEstimator):
+    """A classifier of two classes that averages the `trees_` which a subclass's `fit` grows."""
+
+    max_depth: int
+    trees_: list[np.ndarray]
+
+    def _rank(self, X: Any, y: Any) -> Ranked:
+        X, y = validate_data(self, X, y, dtype=np.float32)
+        check_classification_targets(y)
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        if len(self.classes_) != 2:
+            raise ValueError(f"Expected two classes, not {len(self.classes_)}.")
+        return rank(X, labels)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        X = validate_data(self, X, dtype=np.float64, order="C", reset=False)
+        positive = mean_score(self.trees_, X, self.max_depth)
+        return np.column_stack([1 - positive, positive])
+
+    def predict(self, X: Any) -> np.ndarray:
+        positive = self.predict_proba(X)[:, 1] > 0.5
+        return self.classes_[positive.astype(int)]

@@ -1,0 +1,87 @@
+"""Decision tree. One full tree for each criterion and splitter holds every `max_depth`."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.utils.validation import _check_sample_weight
+
+from ennui.models.shared.family import Family, Prediction, Refit, Split, one_by_one
+from ennui.models.shared.space import Choice, Integer, Settings, Space
+from ennui.models.shared.tree_classifier import CRITERIA, TreeAverage, is_second, ranked
+from ennui.models.shared.trees import Ranked, Rules, grow, score
+
+SPLITTERS = ("best", "random")
+
+
+class TreeClassifier(TreeAverage):
+    """scikit-learn's `DecisionTreeClassifier` for two classes, with random numbers of its own."""
+
+    def __init__(
+        self,
+        criterion: str = "gini",
+        splitter: str = "best",
+        max_depth: int = 42,
+        random_state: int = 0,
+    ) -> None:
+        self.criterion = criterion
+        self.splitter = splitter
+        self.max_depth = max_depth
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        data = self._rank(X, y)
+        weights = _check_sample_weight(
+            sample_weight, data.labels, dtype=np.float64, ensure_non_negative=True
+        )
+        self.trees_ = [grow(data, weights, rules_of(self.get_params(), data), self.random_state)]
+        return self
+
+
+def rules_of(settings: Settings, data: Ranked) -> Rules:
+    return Rules(
+        entropy=is_second(settings["criterion"], CRITERIA),
+        random_splitter=is_second(settings["splitter"], SPLITTERS),
+        max_depth=settings["max_depth"],
+        max_features=len(data.codes),
+    )
+
+
+def space(rows: int, features: int) -> Space:
+    return {
+        "criterion": Choice(*CRITERIA),
+        "splitter": Choice(*SPLITTERS),
+        "max_depth": Integer(1, features),
+    }
+
+
+def predict(settings: Settings, split: Split) -> Prediction:
+    data, rows = ranked(split), len(split.y_train)
+    unlimited = rules_of(settings | {"max_depth": rows}, data)
+    tree = split.shared(
+        ("tree", unlimited), lambda: grow(data, np.ones(rows), unlimited, split.seed)
+    )
+    return Prediction(score(tree, split.x_test, settings["max_depth"]))
+
+
+def reweighted(settings: Settings, split: Split) -> Refit:
+    """Each round gets the seed that `AdaBoostClassifier(random_state=split.seed)` would give it."""
+    data, seeds = ranked(split), np.random.RandomState(split.seed)
+    rules = rules_of(settings, data)
+
+    def refit(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        tree = grow(data, weights, rules, seeds.randint(np.iinfo(np.int32).max))
+        train, test = (score(tree, x, rules.max_depth) > 0.5 for x in (split.x_train, split.x_test))
+        return train.astype(int), test.astype(int)
+
+    return refit
+
+
+FAMILY = Family(
+    name="tree",
+    title="Decision tree",
+    paradigm="supervised",
+    space=space,
+    build=lambda settings, seed: TreeClassifier(**settings, random_state=seed),
+    batch=one_by_one(predict),
+    reweighted=reweighted,
+)
