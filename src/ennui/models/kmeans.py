@@ -1,0 +1,40 @@
+"""K-means with two clusters (section 4.2.2)."""
+
+from sklearn.cluster import KMeans
+
+from ennui.models.shared.clusters import CLUSTERS, ClusterClassifier, cluster_scores
+from ennui.models.shared.family import Family, Prediction, Split, one_by_one
+from ennui.models.shared.space import Choice, Real, Settings, Space, without
+from ennui.models.shared.two_means import MAX_ITER, STARTS, nearest_centres, two_means
+
+
+def space(rows: int, features: int) -> Space:
+    return {"tol": Real(1e-9, 1, log=True), "algorithm": Choice("lloyd", "elkan")}
+
+
+def effective(settings: Settings) -> Settings:
+    """Elkan's algorithm takes the same steps as Lloyd's."""
+    return without(settings, "algorithm")
+
+
+def build(settings: Settings, seed: int) -> ClusterClassifier:
+    return ClusterClassifier(
+        KMeans(CLUSTERS, n_init=STARTS, max_iter=MAX_ITER, random_state=seed, **settings)
+    )
+
+
+def predict(settings: Settings, split: Split) -> Prediction:
+    fit = two_means(split.x_train, settings["tol"], split.seed)
+    asked = nearest_centres(split.x_test, fit.centres)
+    return Prediction(cluster_scores(fit.clusters, split.y_train, asked), fit.converged)
+
+
+FAMILY = Family(
+    name="kmeans",
+    title="K-means",
+    paradigm="unsupervised",
+    space=space,
+    build=build,
+    batch=one_by_one(predict),
+    effective=effective,
+)
