@@ -1,6 +1,7 @@
 """Steps that the readers and `clean` share."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
 from pathlib import Path
 
 import pandas as pd
@@ -53,3 +54,11 @@ def make_table(
         "rating": rating.astype(float),
     }
     return pd.concat([pd.DataFrame(keys), features.astype(float)], axis=1).reset_index(drop=True)
+
+
+def suggest(name: str, choices: Iterable[str]) -> str:
+    """The cure for a misspelt name."""
+    names = [choice for choice in choices if choice]
+    if nearest := get_close_matches(name, names, n=1):
+        return f"Did you mean {nearest[0]!r}?"
+    return f"Choose among: {', '.join(names[:20])}{', ...' if len(names) > 20 else '.'}"

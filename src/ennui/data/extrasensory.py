@@ -1,0 +1,76 @@
+"""Read ExtraSensory (Vaizman, Ellis and Lanckriet 2017) as five-minute windows of one mood."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from ennui.data.reading import make_table, suggest
+from ennui.data.table import Reading, Removal
+from ennui.errors import InputError
+
+WINDOW_SECONDS = 300
+
+
+def read_extrasensory(folder: str | Path, mood: str = "BORED") -> Reading:
+    """One row per person and window. The rating is the share of labelled minutes with the mood."""
+    feature_files, mood_files = _find(Path(folder), "features_labels"), _find(Path(folder), "moods")
+    windows, unlabelled, unmeasured = {}, 0, 0
+    for person, path in feature_files.items():
+        minutes = _read(path)
+        labels = _labels(mood_files[person], mood) if person in mood_files else pd.Series()
+        labelled = minutes[minutes.index.isin(labels.index)]
+        unlabelled += len(minutes) - len(labelled)
+        unmeasured += int((~labels.index.isin(minutes.index)).sum())
+        if not labelled.empty:
+            windows[person] = _windows(labelled, labels)
+    if not windows:
+        raise InputError(
+            f"No minute in {folder} has both features and a label for {mood}. "
+            "Unpack the feature and mood files of the same people there."
+        )
+    rows = pd.concat(windows)
+    self_reports = [name for name in rows if name.startswith("label:") or name == "label_source"]
+    keys = rows.index.to_frame(name=["person", "start"])
+    table = make_table(
+        keys["person"],
+        pd.to_datetime(keys["start"], unit="s"),
+        rows["rating"],
+        rows.drop(columns=["rating", *self_reports]),
+    )
+    removals = [
+        Removal("entry", "a minute with no mood label", unlabelled),
+        Removal("entry", "a labelled minute with no features", unmeasured),
+        *(Removal("column", "a self-report, not a sensor", 1, name) for name in self_reports),
+    ]
+    return Reading(table, tuple(removal for removal in removals if removal.count))
+
+
+def _find(folder: Path, kind: str) -> dict[str, Path]:
+    """Each person's file of one kind. Hidden files are the litter of unpacking on macOS."""
+    paths = [*folder.rglob(f"[!.]*.{kind}.csv.gz"), *folder.rglob(f"[!.]*.{kind}.csv")]
+    files = {path.name.partition(".")[0]: path for path in sorted(paths) if path.is_file()}
+    if not files:
+        raise InputError(
+            f"{folder} holds no file named <UUID>.{kind}.csv.gz. Unpack both of ExtraSensory's "
+            "archives, of features and of moods, there."
+        )
+    return dict(sorted(files.items()))
+
+
+def _read(path: Path) -> pd.DataFrame:
+    try:
+        return pd.read_csv(path, index_col="timestamp", dtype=float).copy()
+    except (OSError, EOFError, ValueError) as error:
+        raise InputError(f"{path} is damaged ({error}). Unpack it again.") from None
+
+
+def _labels(path: Path, mood: str) -> pd.Series:
+    moods = _read(path)
+    if mood.upper() not in moods:
+        raise InputError(f"ExtraSensory has no mood {mood!r}. {suggest(mood.upper(), moods)}")
+    return moods[mood.upper()].dropna()
+
+
+def _windows(minutes: pd.DataFrame, labels: pd.Series) -> pd.DataFrame:
+    rated = minutes.join(labels.rename("rating"))
+    return rated.groupby(rated.index // WINDOW_SECONDS * WINDOW_SECONDS).mean()
