@@ -14,6 +14,7 @@ from ennui.models.shared.kernels import DotProducts
 from ennui.models.shared.space import Choice, Integer, Real, Settings, Space, key, without
 
 UNUSED_GENES = {"linear": ["degree", "gamma"], "poly": [], "rbf": ["degree"], "sigmoid": ["degree"]}
+LARGEST_KERNEL = float(np.finfo(np.float32).max)
 
 Fit = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray, bool]]
 
@@ -90,8 +91,12 @@ def _fitter(settings: Settings, split: Split) -> Fit:
     train, test = split.shared(
         "dot products by class", lambda: (DotProducts(x, x), DotProducts(split.x_test, x))
     )
-    kernel, diagonal = train.kernel(settings, np.float32), train.diagonal(settings)
-    test_kernel, restore = test.kernel(settings), np.argsort(order)
+    diagonal, restore = train.diagonal(settings), np.argsort(order)
+    if diagonal.max() > LARGEST_KERNEL:
+        # A high degree on unscaled features. SVC cannot be fitted, so answer the majority class.
+        majority = -sign.mean()
+        return lambda cost: (np.full(len(x), majority), np.full(len(split.x_test), majority), False)
+    kernel, test_kernel = train.kernel(settings, np.float32), test.kernel(settings)
 
     def fit(cost: np.ndarray) -> tuple[np.ndarray, np.ndarray, bool]:
         dual, intercept, fitted, converged = smo.solve(

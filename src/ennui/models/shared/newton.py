@@ -9,7 +9,7 @@ from scipy.special import expit
 
 TOLERANCE = 1e-8  # on the slope of the objective, with the loss as a weighted mean
 MAX_STEPS = 100
-MAX_SWEEPS = 2_000
+SWEEPS = 30
 DAMPING = 1e-12  # keeps the Hessian invertible when columns are constant or repeated
 ROUNDING = 1e-14
 
@@ -52,13 +52,44 @@ class Logit:
             scaled = self.design * np.sqrt(share * miss * (1 - miss))[:, None]
             hessian = scaled.T @ scaled + np.diag(l2 + DAMPING)
             if l1_ratio:
-                step = _descend(hessian, gradient, solution, l1, slope / 100) - solution
+                step = _lasso(hessian, gradient, solution, l1, slope / 100) - solution
             else:
                 step = -np.linalg.solve(hessian, gradient)
             while (trial := evaluate(solution + step))[0] > objective + ROUNDING:
                 step /= 2
             solution, (objective, margin) = solution + step, trial
         return solution, False
+
+
+def _lasso(
+    hessian: np.ndarray, gradient: np.ndarray, start: np.ndarray, l1: np.ndarray, tolerance: float
+) -> np.ndarray:
+    """The minimum of the quadratic model around `start`, plus the L1 penalty.
+
+    Coordinate descent finds which coefficients are not zero. It crawls where columns are nearly
+    collinear, so it alternates with solving for those coefficients together.
+    """
+    solution = start.copy()
+    for _ in range(MAX_STEPS):
+        here = gradient + hessian @ (solution - start)
+        _descend(hessian, here, solution, l1)
+        if _steepest_slope(here, solution, l1) < tolerance:
+            break
+        _solve_within_signs(hessian, here + np.sign(solution) * l1, solution)
+    return solution
+
+
+def _solve_within_signs(hessian: np.ndarray, slope: np.ndarray, solution: np.ndarray) -> None:
+    """Move `solution` to the minimum that its signs allow, leaving at zero whatever gets there."""
+    while len(active := np.flatnonzero(solution)):
+        step = -np.linalg.solve(hessian[active][:, active], slope[active])
+        overshoot = -step / solution[active]
+        if overshoot.max() <= 1:
+            solution[active] += step
+            return
+        solution[active] += step / overshoot.max()
+        solution[active[overshoot.argmax()]] = 0
+        slope = slope * (1 - 1 / overshoot.max())
 
 
 @njit(cache=True, nogil=True)
@@ -75,11 +106,10 @@ def _steepest_slope(gradient: np.ndarray, solution: np.ndarray, l1: np.ndarray) 
 
 @njit(cache=True, nogil=True)
 def _descend(
-    hessian: np.ndarray, gradient: np.ndarray, start: np.ndarray, l1: np.ndarray, tolerance: float
-) -> np.ndarray:
-    """Coordinate descent on the quadratic model around `start`, plus the L1 penalty."""
-    solution, gradient = start.copy(), gradient.copy()
-    for _ in range(MAX_SWEEPS):
+    hessian: np.ndarray, gradient: np.ndarray, solution: np.ndarray, l1: np.ndarray
+) -> None:
+    """Sweeps of coordinate descent, which update `solution` and `gradient` in place."""
+    for _ in range(SWEEPS):
         for j in range(len(solution)):
             pull = hessian[j, j] * solution[j] - gradient[j]
             value = np.sign(pull) * max(abs(pull) - l1[j], 0.0) / hessian[j, j]
@@ -87,6 +117,3 @@ def _descend(
             if change != 0:
                 for k in range(len(solution)):
                     gradient[k] += change * hessian[j, k]
-        if _steepest_slope(gradient, solution, l1) < tolerance:
-            break
-    return solution

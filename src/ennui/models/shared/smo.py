@@ -58,7 +58,8 @@ def _optimise(
 
         top, own, row_i, violations = merit[i], diagonal[i], kernel[i], 0
         for t in range(rows):
-            gap = max(top - residual[t], 0.0) * (dual[t] > low[t])
+            gap = top - residual[t]
+            gap = gap if (gap > 0) & (dual[t] > low[t]) else 0.0
             violations += gap >= TOLERANCE
             merit[t] = gap * gap / _curvature(own, diagonal[t], row_i[t])
         if violations == 0:
