@@ -68,6 +68,7 @@ def read_export(export: Any) -> Reading:
     """Read an export that is already in memory."""
     records = _records(export)
     numbers = records[FIELDS].apply(pd.to_numeric, errors="coerce").astype(float)
+    numbers = numbers.where(np.isfinite(numbers))
     first, second = _date(numbers, "first"), _date(numbers, "second")
     numbers, entries = drop_entries(numbers, _unwanted_entries(records, numbers, second - first))
     records, first, second = (part.loc[numbers.index] for part in (records, first, second))

@@ -3,18 +3,22 @@
 A column is a Series of text, named after its header and indexed by row number, with NaN for gaps.
 """
 
-import re
-
 import pandas as pd
 
 from ennui.errors import InputError
 
-TRUTH = dict.fromkeys(["true", "yes", "y", "t"], "1") | dict.fromkeys(
-    ["false", "no", "n", "f"], "0"
-)
+TRUTH = {"true": "1", "false": "0", "yes": "1", "no": "0"}
+INITIALS = [{"t": "1", "f": "0"}, {"y": "1", "n": "0"}]
 THOUSANDS = r"[+-]?[1-9]\d{0,2}(?:[.,' \xa0]\d{3})+(?:[.,]\d+)?"
 DAY_AND_MONTH = r"^(\d{1,2})[./-] ?(\d{1,2})[./-] ?(\d{4})\b"
-FULL_DATE = r"\d{4}[./-]\d{1,2}[./-]\d|\d{8}(?:$|[T ])|.*[A-Z]{3}.*\b\d{4}\b"
+FULL_DATE = "|".join(
+    [
+        r"\d{4}[./-](?:0?[1-9]|1[0-2])[./-]\d",  # 2020-01-31
+        r"\d{8}(?:$|[T ])",  # 20200131
+        r"\D*\d{1,2}\D*[A-Z]{3}\D*\d{4}\b",  # 31 Jan 2020
+        r"\D*[A-Z]{3}\D*\d{1,2}\D+\d{4}\b",  # Jan 31, 2020
+    ]
+)
 OFFSET = r"(?:\d:\d\d|T\d{4}).*(?:Z|UTC|GMT|[+-]\d[\d:]*)$"
 
 
@@ -30,7 +34,7 @@ def _number(mark: str) -> str:
 
 
 def decimal_mark(cells: pd.DataFrame, delimiter: str) -> str:
-    """The mark that most numbers use. `1,234` votes for the comma only among semicolons."""
+    """The mark that most numbers use. Semicolons tip doubtful cases towards the comma."""
     commas = points = 0
     for _, column in cells.items():
         comma = column.str.fullmatch(r"[+-]?\d*,\d+(?:[eE][+-]?\d+)?")
@@ -38,29 +42,32 @@ def decimal_mark(cells: pd.DataFrame, delimiter: str) -> str:
         grouped = column.str.fullmatch(THOUSANDS)
         commas += (comma if delimiter == ";" else comma & ~grouped).sum()
         points += (point & ~grouped if delimiter == ";" else point).sum()
-    return "," if commas > points else "."
+    return "," if commas > points or (delimiter == ";" and not points) else "."
 
 
 def _digits(column: pd.Series) -> pd.Series:
-    return column.str.lower().str.replace("\N{MINUS SIGN}", "-").replace(TRUTH)
+    """Spell truth values as 0 and 1, but not in a column of other numbers, where they are slips."""
+    text = column.str.lower().str.replace("\N{MINUS SIGN}", "-")
+    spellings = text.dropna().drop_duplicates()
+    if (spellings.str.fullmatch(_number(".,")) & ~spellings.isin(["0", "1"])).any():
+        return text
+    # Initials count only as a pair: a column of F and M is not about truth.
+    return text.replace(next((pair for pair in INITIALS if set(pair) == set(spellings)), TRUTH))
 
 
 def is_numeric(column: pd.Series) -> bool:
-    """Whether at least half of the filled cells look like numbers, or all like truth values."""
-    filled = column.dropna().str.lower()
-    # Single letters count only in pairs: a column of F and M is not about truth.
-    if set(filled.unique()) in ({"y", "n"}, {"t", "f"}):
-        return True
-    numeric = _digits(filled).str.fullmatch(f"(?:{_number('.,')}|{THOUSANDS})")
-    return 2 * (numeric & ~filled.isin(list("yntf"))).sum() >= len(filled)
+    """Whether at least half of the filled cells look like numbers or truth values."""
+    filled = _digits(column).dropna()
+    return 2 * filled.str.fullmatch(f"(?:{_number('.,')}|{THOUSANDS})").sum() >= len(filled)
 
 
 def to_numbers(column: pd.Series, mark: str) -> pd.Series:
     digits = _digits(column)
     refuse(
         column,
-        column.notna() & ~digits.str.fullmatch(f"(?:{_number(mark)})"),
-        f"is not a number. Write it like 1234{mark}5 or as yes or no, or leave the cell empty.",
+        column.notna() & ~digits.str.fullmatch(_number(mark)),
+        f"is not a number. Write it like 1234{mark}5 (or use yes and no throughout), "
+        "or leave the cell empty.",
     )
     return digits.str.replace(mark, ".").astype(float)
 
@@ -95,4 +102,4 @@ def _year_first(column: pd.Series) -> pd.Series:
             "Write dates like 2020-01-31.",
         )
     order = r"\3-\2-\1" if day_first else r"\3-\1-\2"
-    return column.str.replace(re.compile(DAY_AND_MONTH), order, regex=True)
+    return column.str.replace(DAY_AND_MONTH, order, regex=True)

@@ -19,9 +19,10 @@ def clean(
     table, values = _blank_sentinels(reading.table, sentinels)
     table, entries = drop_entries(table, _unwanted_entries(table, scale))
     if table.empty:
-        causes = "".join(f" {removal.count} with {removal.reason}." for removal in entries)
+        dropped = [each for each in (*reading.removals, *entries) if each.kind == "entry"]
+        causes = "".join(f" ({each.reason}: {each.count})" for each in dropped)
         raise InputError(
-            f"No usable row is left.{causes} Check the person and rating columns and the scale."
+            f"No usable row is left{causes}. Check the person and rating columns and the scale."
         )
     columns = _uninformative_columns(features(table))
     kept = features(table).drop(columns=[removal.column for removal in columns])

@@ -21,6 +21,7 @@ MISSING = [
     *["", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none", "missing"],
     *["-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "?"],
 ]
+TOTALS = ["total", "totals", "grand total", "average"]
 # What pandas and R call a column that had no header, or that held their row numbers.
 UNNAMED = re.compile(r"|unnamed: \d+|\.\.\.\d+|index|level_0")
 
@@ -31,17 +32,19 @@ def read_csv(
     """Every numeric or boolean column is a feature, unless one of the globs in `drop` names it."""
     keys = [_name(key) for key in (person, rating, time) if key]
     if len(set(keys)) < len(keys):
-        raise InputError("The person, the rating and the time need a column each. Name three.")
+        raise InputError(
+            "The person, the rating and the time need a column each. Name different ones."
+        )
     cells, delimiter = _read_cells(Path(path), keys)
-    cells, repeats = drop_entries(cells, {"a repeat of the header": _repeats_header(cells, keys)})
     cells, unwanted = _drop_columns(cells, keys, drop)
+    cells, entries = drop_entries(cells, _not_answers(cells, keys))
     others = cells.drop(columns=keys)
     text = [name for name in others if not is_numeric(others[name])]
     numeric = cells[[_name(rating), *others.columns.drop(text)]]
     mark = decimal_mark(numeric, delimiter)
     numbers = pd.DataFrame({name: to_numbers(numeric[name], mark) for name in numeric})
     table = make_table(
-        cells[_name(person)].str.lower(),
+        cells[_name(person)].str.normalize("NFKC").str.lower(),
         to_times(cells[_name(time)]) if time else pd.Series(pd.NaT, cells.index),
         numbers[_name(rating)],
         numbers.drop(columns=_name(rating)).rename(
@@ -49,7 +52,7 @@ def read_csv(
         ),
     )
     left_out = [Removal("column", "text", 1, name) for name in text]
-    return Reading(table, (*repeats, *unwanted, *left_out))
+    return Reading(table, (*entries, *unwanted, *left_out))
 
 
 def _name(header: str) -> str:
@@ -110,8 +113,8 @@ def _tabulate(rows: list[list[str]], names: list[str], first_row: int) -> pd.Dat
                 f"Row {number} has {len(row)} cells, but the header has {width}. "
                 "Name every column, and quote any cell that contains the separator."
             )
-    text = pd.DataFrame(rows, range(first_row, first_row + len(rows)), dtype="str")
-    text = text.reindex(columns=range(width)).astype("str")
+    padded = [row[:width] + [""] * (width - len(row)) for row in rows]
+    text = pd.DataFrame(padded, range(first_row, first_row + len(rows)), range(width), dtype="str")
     cells = text.apply(_blank_if_missing).set_axis(names, axis=1)
     return cells.dropna(how="all")
 
@@ -121,8 +124,12 @@ def _blank_if_missing(column: pd.Series) -> pd.Series:
     return stripped.mask(stripped.str.lower().isin(MISSING))
 
 
-def _repeats_header(cells: pd.DataFrame, keys: list[str]) -> pd.Series:
-    return cells[keys].apply(lambda column: column.str.lower() == column.name).all(axis=1)
+def _not_answers(cells: pd.DataFrame, keys: list[str]) -> dict[str, pd.Series]:
+    named = cells[keys].apply(lambda column: column.str.lower() == column.name)
+    return {
+        "a repeat of the header": named.all(axis=1),
+        "a spreadsheet's totals": cells[keys[0]].str.lower().isin(TOTALS),
+    }
 
 
 def _drop_columns(
