@@ -7,7 +7,9 @@ import numpy as np
 from ennui.models.shared.family import Family, Prediction, Split, one_by_one
 from ennui.models.shared.space import Choice, Integer, Settings, Space, without
 from ennui.models.shared.tree_classifier import CRITERIA, TreeAverage, is_second, mean_score, ranked
-from ennui.models.shared.trees import Ranked, Rules, grow
+from ennui.models.shared.trees import Ranked, Rules, grow, new_memo
+
+MEMO_SLOTS = 4096
 
 
 class ForestClassifier(TreeAverage):
@@ -53,12 +55,14 @@ def grow_forest(data: Ranked, settings: Settings, seed: int) -> list[np.ndarray]
         min_samples_split=settings["min_samples_split"],
         min_samples_leaf=settings["min_samples_leaf"],
     )
+    # Only trees that start from the same rows meet the same nodes.
+    memo = new_memo(data, 1 if settings["bootstrap"] else MEMO_SLOTS)
     rng, weights, trees = np.random.default_rng(seed), np.ones(rows), []
     for _ in range(settings["n_estimators"]):
         if settings["bootstrap"]:
             drawn = rng.integers(rows, size=min(settings["max_samples"] or rows, rows))
             weights = np.bincount(drawn, minlength=rows).astype(float)
-        trees.append(grow(data, weights, rules, rng.integers(2**63)))
+        trees.append(grow(data, weights, rules, int(rng.integers(2**63)), memo))
     return trees
 
 

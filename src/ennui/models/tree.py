@@ -6,9 +6,9 @@ import numpy as np
 from sklearn.utils.validation import _check_sample_weight
 
 from ennui.models.shared.family import Family, Prediction, Refit, Split, one_by_one
-from ennui.models.shared.space import Choice, Integer, Settings, Space
+from ennui.models.shared.space import Choice, Integer, Settings, Space, key
 from ennui.models.shared.tree_classifier import CRITERIA, TreeAverage, is_second, ranked
-from ennui.models.shared.trees import Ranked, Rules, grow, score
+from ennui.models.shared.trees import Ranked, Rules, grow, new_memo, score
 
 SPLITTERS = ("best", "random")
 
@@ -33,17 +33,18 @@ class TreeClassifier(TreeAverage):
         weights = _check_sample_weight(
             sample_weight, data.labels, dtype=np.float64, ensure_non_negative=True
         )
-        self.trees_ = [grow(data, weights, rules_of(self.get_params(), data), self.random_state)]
+        self.trees_ = [grow_tree(data, weights, self.get_params(), self.random_state)]
         return self
 
 
-def rules_of(settings: Settings, data: Ranked) -> Rules:
-    return Rules(
+def grow_tree(data: Ranked, weights: np.ndarray, settings: Settings, seed: int) -> np.ndarray:
+    rules = Rules(
         entropy=is_second(settings["criterion"], CRITERIA),
         random_splitter=is_second(settings["splitter"], SPLITTERS),
         max_depth=settings["max_depth"],
         max_features=len(data.codes),
     )
+    return grow(data, weights, rules, seed, new_memo(data))
 
 
 def space(rows: int, features: int) -> Space:
@@ -55,10 +56,11 @@ def space(rows: int, features: int) -> Space:
 
 
 def predict(settings: Settings, split: Split) -> Prediction:
-    data, rows = ranked(split), len(split.y_train)
-    unlimited = rules_of(settings | {"max_depth": rows}, data)
+    rows = len(split.y_train)
+    unlimited = settings | {"max_depth": rows}
     tree = split.shared(
-        ("tree", unlimited), lambda: grow(data, np.ones(rows), unlimited, split.seed)
+        ("tree", key(unlimited)),
+        lambda: grow_tree(ranked(split), np.ones(rows), unlimited, split.seed),
     )
     return Prediction(score(tree, split.x_test, settings["max_depth"]))
 
@@ -66,11 +68,11 @@ def predict(settings: Settings, split: Split) -> Prediction:
 def reweighted(settings: Settings, split: Split) -> Refit:
     """Each round gets the seed that `AdaBoostClassifier(random_state=split.seed)` would give it."""
     data, seeds = ranked(split), np.random.RandomState(split.seed)
-    rules = rules_of(settings, data)
+    depth = settings["max_depth"]
 
     def refit(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        tree = grow(data, weights, rules, seeds.randint(np.iinfo(np.int32).max))
-        train, test = (score(tree, x, rules.max_depth) > 0.5 for x in (split.x_train, split.x_test))
+        tree = grow_tree(data, weights, settings, seeds.randint(np.iinfo(np.int32).max))
+        train, test = (score(tree, x, depth) > 0.5 for x in (split.x_train, split.x_test))
         return train.astype(int), test.astype(int)
 
     return refit

@@ -18,6 +18,7 @@ def ranked(split: Split) -> Ranked:
 
 
 def is_second(value: str, options: tuple[str, str]) -> bool:
+    """Whether a setting with two options has the second. A misspelling is an error."""
     if value not in options:
         raise ValueError(f"Expected one of {options}, not {value!r}.")
     return value == options[1]

@@ -2,6 +2,7 @@
 
 Each feature is replaced once by its ranks. A node then adds up its rows' weights by rank, and
 reads the sums in order. All kernels are in this file, as Numba's cache misses changes elsewhere.
+Hot loops index with `range` and unsigned numbers, which Numba compiles to the tightest code.
 """
 
 import math
@@ -25,6 +26,7 @@ WEIGHT_BITS = 62 - COUNT_BITS
 NO_GAIN = -1.0  # below zero, because a split that gains nothing is still made
 
 kernel = njit(cache=True, nogil=True, error_model="numpy")
+inlined = njit(cache=True, nogil=True, error_model="numpy", forceinline=True)
 
 
 class Ranked(NamedTuple):
@@ -47,6 +49,35 @@ class Rules(NamedTuple):
     min_samples_leaf: int = 1
 
 
+class Memo(NamedTuple):
+    """What trees with the same data and rules found in a node, for others that reach its rows.
+
+    It only saves work, so a newer node may take over a slot.
+    """
+
+    fingerprints: np.ndarray  # [slot]
+    ceilings: np.ndarray  # [slot, feature]: no split on the feature gains more
+
+
+class Members(NamedTuple):
+    """The rows in a node."""
+
+    rows: np.ndarray
+    tallies: np.ndarray
+    total: tuple[int, int]  # the sums of the negative and of the positive rows' tallies
+
+
+class Histogram(NamedTuple):
+    """Room for one feature of one node. It is all zero between uses."""
+
+    sums: np.ndarray  # [code]: the sum of the rows' tallies
+    occupied: np.ndarray  # a bit for each rank, so that a small node skips the empty ones
+
+
+def new_memo(data: Ranked, slots: int = 1) -> Memo:
+    return Memo(np.zeros(slots, np.uint64), np.empty((slots, len(data.codes))))
+
+
 def rank(x: np.ndarray, labels: np.ndarray) -> Ranked:
     """Values are compared in single precision, as in scikit-learn."""
     if len(x) > COUNT_MASK:
@@ -63,17 +94,18 @@ def rank(x: np.ndarray, labels: np.ndarray) -> Ranked:
 
 
 @kernel
-def grow(data: Ranked, weights: np.ndarray, rules: Rules, seed: int) -> np.ndarray:
+def grow(data: Ranked, weights: np.ndarray, rules: Rules, seed: int, memo: Memo) -> np.ndarray:
     """A tree of the rows that have weight.
 
     A node's random choices depend only on its path, so a shallow tree is the top of a deep one.
     """
     all_rows = np.flatnonzero(weights).astype(np.uint32)
-    tree = np.empty(2 * len(all_rows), NODE)
+    tree = np.empty(2 * len(all_rows) + 1, NODE)
     tallies = np.empty(len(all_rows), np.int64)
     features = np.empty(len(data.codes), np.int64)
-    sums = np.zeros(2 * len(weights), np.int64)
-    occupied = np.zeros(len(weights) // 64 + 1, np.uint64)
+    histogram = Histogram(
+        np.zeros(2 * len(weights), np.int64), np.zeros(len(weights) // 64 + 1, np.uint64)
+    )
     fewest_rows = max(rules.min_samples_split, 2 * rules.min_samples_leaf)
 
     size = 1
@@ -86,9 +118,10 @@ def grow(data: Ranked, weights: np.ndarray, rules: Rules, seed: int) -> np.ndarr
         node.positive_share = positive / (negative + positive)
         if depth >= rules.max_depth or len(rows) < fewest_rows or min(negative, positive) == 0:
             continue
-        total = _tally(data.labels, weights, rows, negative + positive, tallies)
+        members = _tally(data.labels, weights, rows, negative + positive, tallies)
+        ceilings = _recall(memo, members)
         feature, threshold = _choose_split(
-            data, rows, tallies, total, rules, state, features, sums, occupied
+            data, members, rules, state, ceilings, features, histogram
         )
         if feature < 0:
             continue
@@ -129,28 +162,39 @@ def _class_weights(
 @kernel
 def _tally(
     labels: np.ndarray, weights: np.ndarray, rows: np.ndarray, weight: float, tallies: np.ndarray
-) -> tuple[int, int]:
-    """Fills in the tally of each of a node's rows, and returns their sums by class."""
-    scale = math.ldexp(1.0, WEIGHT_BITS - math.frexp(weight)[1])  # keeps whole weights exact
+) -> Members:
+    """Scales the node's `weight` to fill the bits, by a power of two to keep counts exact."""
+    scale = math.ldexp(1.0, WEIGHT_BITS - math.frexp(weight)[1])
     negative = positive = 0
     for i, row in enumerate(rows):
         tallies[i] = (max(int(weights[row] * scale), 1) << COUNT_BITS) + 1
         negative += tallies[i] * (1 - labels[row])
         positive += tallies[i] * labels[row]
-    return negative, positive
+    return Members(rows, tallies, (negative, positive))
+
+
+@kernel
+def _recall(memo: Memo, members: Members) -> np.ndarray:
+    """The ceilings for these rows and weights, by whatever path they came together."""
+    fingerprint = uint64(0)
+    for i in range(len(members.rows)):
+        fingerprint += _scramble(uint64(members.tallies[i] + members.rows[i]))
+    slot = fingerprint % uint64(len(memo.fingerprints))
+    if memo.fingerprints[slot] != fingerprint:
+        memo.fingerprints[slot] = fingerprint
+        memo.ceilings[slot] = np.inf
+    return memo.ceilings[slot]
 
 
 @kernel
 def _choose_split(
     data: Ranked,
-    rows: np.ndarray,
-    tallies: np.ndarray,
-    total: tuple[int, int],
+    members: Members,
     rules: Rules,
-    state: int,
+    state: np.uint64,
+    ceilings: np.ndarray,
     features: np.ndarray,
-    sums: np.ndarray,
-    occupied: np.ndarray,
+    histogram: Histogram,
 ) -> tuple[int, float]:
     """The best of `max_features` random features, or of more while all have been constant."""
     for i in range(len(features)):
@@ -161,57 +205,51 @@ def _choose_split(
             break
         pick = drawn + int(_uniform(state, 2 * drawn) * (len(features) - drawn))
         feature, features[pick] = features[pick], features[drawn]
+        if any_varied and ceilings[feature] <= best_gain:
+            continue
         codes, levels = data.codes[feature], data.levels[feature, : data.level_counts[feature]]
         if rules.random_splitter:
-            position = _uniform(state, 2 * drawn + 1)
-            gain, threshold, varied = _random_cut(
-                codes, levels, rows, tallies, total, rules, best_gain, position
-            )
+            place = _uniform(state, 2 * drawn + 1)
+            gain, threshold, varied = _random_cut(codes, levels, members, rules, best_gain, place)
         else:
-            gain, threshold, varied = _best_cut(
-                codes, levels, rows, tallies, total, rules, best_gain, sums, occupied
-            )
+            _fill(histogram, codes, len(levels), members)
+            gain, threshold, varied = _best_cut(histogram, levels, members.total, rules, best_gain)
+            ceilings[feature] = gain
         any_varied |= varied
         if gain > best_gain:
             best_gain, best_feature, best_threshold = gain, feature, threshold
     return best_feature, best_threshold
 
 
-@kernel
-def _best_cut(
-    codes: np.ndarray,
-    levels: np.ndarray,
-    rows: np.ndarray,
-    tallies: np.ndarray,
-    total: tuple[int, int],
-    rules: Rules,
-    to_beat: float,
-    sums: np.ndarray,
-    occupied: np.ndarray,
-) -> tuple[float, float, bool]:
-    """A feature's best gain, its threshold, and whether the feature varies among the rows.
-
-    `occupied` has a bit for each rank, to skip those without rows. It and `sums` are left zero.
-    """
-    words = (len(levels) + 63) // 64
-    if words == 1:
-        seen = uint64(0)
-        for i, row in enumerate(rows):
-            sums[codes[row]] += tallies[uint64(i)]
-            seen |= uint64(1) << uint64(codes[row] >> 1)
-        occupied[0] = seen
+@inlined
+def _fill(histogram: Histogram, codes: np.ndarray, level_count: int, members: Members) -> None:
+    (sums, occupied), (rows, tallies, _) = histogram, members
+    if level_count <= 64:  # the bits then fit in a register
+        bits = uint64(0)
+        for i in range(len(rows)):
+            code = codes[rows[i]]
+            sums[code] += tallies[i]
+            bits |= uint64(1) << uint64(code >> 1)
+        occupied[0] = bits
     else:
-        for i, row in enumerate(rows):
-            code = codes[row]
-            sums[code] += tallies[uint64(i)]
+        for i in range(len(rows)):
+            code = codes[rows[i]]
+            sums[code] += tallies[i]
             occupied[uint64(code >> 7)] |= uint64(1) << uint64((code >> 1) & 63)
 
-    negative = positive = previous = 0
-    threshold, ranks_seen = 0.0, 0
-    for word in range(words):
+
+@inlined
+def _best_cut(
+    histogram: Histogram, levels: np.ndarray, total: tuple[int, int], rules: Rules, to_beat: float
+) -> tuple[float, float, bool]:
+    """A feature's best gain (at least `to_beat`), its threshold, and whether the feature varies."""
+    sums, occupied = histogram
+    negative = positive = previous = ranks_seen = 0
+    threshold = 0.0
+    for word in range((len(levels) + 63) // 64):
         bits, occupied[word] = occupied[word], 0
         while bits:
-            level = 64 * word + np.int64(trailing_zeros(bits))
+            level = 64 * word + np.int64(trailing_zeros(bits))  # type: ignore[call-arg]
             bits &= bits - uint64(1)
             gain = _gain((negative, positive), total, rules, to_beat)
             if gain > to_beat:
@@ -223,33 +261,33 @@ def _best_cut(
     return to_beat, threshold, ranks_seen > 1
 
 
-@kernel
+@inlined
 def _random_cut(
     codes: np.ndarray,
     levels: np.ndarray,
-    rows: np.ndarray,
-    tallies: np.ndarray,
-    total: tuple[int, int],
+    members: Members,
     rules: Rules,
     to_beat: float,
-    position: float,
+    place: float,
 ) -> tuple[float, float, bool]:
-    """As `_best_cut`, for the threshold at `position` between the lowest and the highest value."""
+    """The gain at a `place` from the lowest value (0) to the highest (1), as from `_best_cut`."""
+    rows, tallies, total = members
     first = last = codes[rows[0]]
-    for row in rows:
-        first, last = min(first, codes[row]), max(last, codes[row])
+    for i in range(len(rows)):
+        first, last = min(first, codes[rows[i]]), max(last, codes[rows[i]])
     low, high = np.float64(levels[first >> 1]), np.float64(levels[last >> 1])
-    threshold = low + position * (high - low)
+    threshold = low + place * (high - low)
     first_right = 2 * np.searchsorted(levels, threshold, side="right")
     both = positive = 0
-    for i, row in enumerate(rows):
-        tally = tallies[uint64(i)] * (codes[row] < first_right)
-        both += tally
-        positive += tally * (codes[row] & 1)
-    return _gain((both - positive, positive), total, rules, to_beat), threshold, low < high
+    for i in range(len(rows)):
+        code = np.int64(codes[rows[i]])
+        goes_left = (code - first_right) >> 63  # all ones or zero: a branch would be mispredicted
+        both += tallies[i] & goes_left
+        positive += (tallies[i] & goes_left) * (code & 1)
+    return _gain((both - positive, positive), total, rules, to_beat), threshold, bool(low < high)
 
 
-@njit(cache=True, nogil=True, error_model="numpy", forceinline=True)
+@inlined
 def _gain(left: tuple[int, int], total: tuple[int, int], rules: Rules, to_beat: float) -> float:
     """A multiple of a split's fall in impurity, or NO_GAIN if it is not allowed or cannot win."""
     negative, positive = float(total[0] >> COUNT_BITS), float(total[1] >> COUNT_BITS)
@@ -275,22 +313,27 @@ def _information(
     """The information gain on the scale of `_gain`. A tight bound spares most logarithms."""
     weight = negative + positive
     scale = negative * positive / weight
-    left = (left_negative + left_positive) / weight
+    left = left_negative + left_positive
+    left_share, right_share = left / weight, (weight - left) / weight
     cells = (
-        (left_negative, left * negative),
-        (left_positive, left * positive),
-        (negative - left_negative, (1 - left) * negative),
-        (positive - left_positive, (1 - left) * positive),
+        (left_negative, left_share * negative),
+        (left_positive, left_share * positive),
+        (negative - left_negative, right_share * negative),
+        (positive - left_positive, right_share * positive),
     )
-    bound = information = 0.0
+    bound = 0.0
     for observed, expected in cells:
         bound += (observed - expected) ** 2 / (expected + min(observed, expected))
     if scale * bound <= to_beat:
         return NO_GAIN
-    for observed, expected in cells:
-        if observed > 0:
-            information += observed * math.log(observed / expected)
-    return scale * max(information, 0.0)
+    # Summed side by side, so that rounding favours neither a split nor its mirror image.
+    sides = _surprise(*cells[0]) + _surprise(*cells[1]), _surprise(*cells[2]) + _surprise(*cells[3])
+    return scale * max(sides[0] + sides[1], 0.0)
+
+
+@inlined
+def _surprise(observed: float, expected: float) -> float:
+    return observed * math.log(observed / expected) if observed else 0.0
 
 
 @kernel
@@ -304,12 +347,12 @@ def _partition(codes: np.ndarray, levels: np.ndarray, rows: np.ndarray, threshol
 
 
 @kernel
-def _uniform(state: int, draw: int) -> float:
+def _uniform(state: np.uint64, draw: int) -> float:
     return (_scramble(state + uint64(draw + 1)) >> uint64(11)) / 2.0**53
 
 
 @kernel
-def _scramble(state: int) -> int:
+def _scramble(state: np.uint64) -> np.uint64:
     """One step of the SplitMix64 generator."""
     state += uint64(0x9E3779B97F4A7C15)
     state = (state ^ (state >> uint64(30))) * uint64(0xBF58476D1CE4E5B9)
