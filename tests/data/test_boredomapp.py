@@ -3,9 +3,9 @@ import json
 import pandas as pd
 import pytest
 
+from ennui.core.errors import InputError
 from ennui.data.boredomapp import RANGES, read_boredomapp, read_export
 from ennui.data.table import Removal, features
-from ennui.errors import InputError
 
 # Saturday 00:58 in a zone two hours ahead of UTC, where it is still Friday.
 KEY = str(int(pd.Timestamp("2019-12-06 22:58:00Z").timestamp() * 1000))

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from ennui.core.errors import InputError
 from ennui.data.clean import clean
 from ennui.data.table import Reading, Removal
-from ennui.errors import InputError
 
 
 def table(**columns):

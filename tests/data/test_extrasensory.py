@@ -5,9 +5,9 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
+from ennui.core.errors import InputError
 from ennui.data.extrasensory import read_extrasensory
 from ennui.data.table import Removal
-from ennui.errors import InputError
 
 HEADER = "timestamp,acc:mean,label:SITTING,label_source\n"
 FILES = {

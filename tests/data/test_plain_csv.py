@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ennui.core.errors import InputError
 from ennui.data.cells import to_numbers, to_times
 from ennui.data.clean import clean
 from ennui.data.plain import read_csv
 from ennui.data.table import Removal
-from ennui.errors import InputError
 
 SAMPLE = """\
 user,when,mood,light,charging,note

@@ -7,11 +7,11 @@ from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import KFold, cross_val_score
 
+from ennui.core.errors import InputError
 from ennui.data.boredomapp import read_boredomapp, read_export
 from ennui.data.clean import clean
 from ennui.data.simulate import simulate
 from ennui.data.table import features
-from ennui.errors import InputError
 
 DATA = Path(__file__).parents[2] / "data"
 

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ennui.core.errors import InputError
 from ennui.data.reading import blank_values, drop_entries, make_table, read_text
 from ennui.data.table import Reading, Removal
-from ennui.errors import InputError
 
 NULL = -999
+SIMULATED = "simulated-"  # how the simulator's device ids begin, so that reports can say so
 SENSORS = [
     "accelerometer",
     "gravity",
@@ -78,7 +79,8 @@ def read_export(export: Any) -> Reading:
     )
     columns = [Removal("column", "date part not used", 1, name) for name in UNUSED]
     table = make_table(records["device"], _time(records["key"], first), numbers["answer"], features)
-    return Reading(table, (*entries, *values, *columns), DERIVED)
+    simulated = bool(records["device"].str.startswith(SIMULATED).any())
+    return Reading(table, (*entries, *values, *columns), DERIVED, simulated)
 
 
 def _children(node: Any) -> dict[str, Any]:

@@ -5,7 +5,7 @@ A column is a Series of text, named after its header and indexed by row number, 
 
 import pandas as pd
 
-from ennui.errors import InputError
+from ennui.core.errors import InputError
 
 TRUTH = {"true": "1", "false": "0", "yes": "1", "no": "0"}
 INITIALS = [{"t": "1", "f": "0"}, {"y": "1", "n": "0"}]

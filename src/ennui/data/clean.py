@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from ennui.core.errors import InputError
 from ennui.data.reading import blank_values, drop_entries, make_table
 from ennui.data.table import Reading, Removal, features
-from ennui.errors import InputError
 
 
 def clean(
@@ -35,6 +35,7 @@ def clean(
         make_table(_pseudonyms(table["person"]), table["time"], table["rating"], kept),
         (*reading.removals, *values, *entries, *columns),
         tuple(name for name in reading.derived if name in kept),
+        reading.simulated,
     )
 
 

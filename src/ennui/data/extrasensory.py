@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from ennui.core.errors import InputError
 from ennui.data.reading import make_table, suggest
 from ennui.data.table import Reading, Removal
-from ennui.errors import InputError
 
 WINDOW_SECONDS = 300
 

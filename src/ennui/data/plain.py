@@ -4,16 +4,15 @@ import csv
 import io
 import re
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 from itertools import islice
 from pathlib import Path
 
 import pandas as pd
 
+from ennui.core.errors import InputError
 from ennui.data.cells import decimal_mark, is_numeric, to_numbers, to_times
-from ennui.data.reading import drop_entries, make_table, read_text, suggest
+from ennui.data.reading import ON_REQUEST, drop_entries, make_table, matching, read_text, suggest
 from ennui.data.table import KEYS, Reading, Removal
-from ennui.errors import InputError
 
 DELIMITERS = ",;\t"
 ROWS_TO_HEADER = 50
@@ -137,12 +136,7 @@ def _drop_columns(
 ) -> tuple[pd.DataFrame, list[Removal]]:
     names = list(cells.columns)
     reasons = {name: "row numbers, or no header" for name in names if UNNAMED.fullmatch(name)}
-    for glob in map(_name, globs):
-        matches = [name for name in names if name == glob or fnmatchcase(name, glob)]
-        # A slip here would leave a self-report among the features, and flatter every score.
-        if not matches:
-            raise InputError(f"No column to drop matches {glob!r}. {suggest(glob, names)}")
-        reasons |= dict.fromkeys(matches, "dropped on request")
+    reasons |= dict.fromkeys(matching(names, globs), ON_REQUEST)
     unwanted = [name for name in reasons if name not in keys]
     kept = cells.drop(columns=unwanted)
     if kept.columns.has_duplicates:

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 import pandas as pd
 
+from ennui.core.errors import InputError
 from ennui.data.table import Removal
-from ennui.errors import InputError
+
+ON_REQUEST = "dropped on request"
 
 
 def read_text(path: Path) -> str:
@@ -62,3 +65,15 @@ def suggest(name: str, choices: Iterable[str]) -> str:
     if nearest := get_close_matches(name, names, n=1):
         return f"Did you mean {nearest[0]!r}?"
     return f"Choose among: {', '.join(names[:20])}{', ...' if len(names) > 20 else '.'}"
+
+
+def matching(names: Iterable[str], globs: Iterable[str]) -> list[str]:
+    """The names that the globs ask to drop, whatever their letter case and spacing."""
+    lowered, found = {name: name.lower() for name in names}, []
+    for glob in (" ".join(glob.split()).lower() for glob in globs):
+        matches = [name for name, low in lowered.items() if low == glob or fnmatchcase(low, glob)]
+        # A slip here would leave a self-report among the features, and flatter every score.
+        if not matches:
+            raise InputError(f"No column to drop matches {glob!r}. {suggest(glob, list(lowered))}")
+        found += matches
+    return list(dict.fromkeys(found))

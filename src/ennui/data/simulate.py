@@ -14,10 +14,10 @@ from numpy.random import Generator
 from scipy.optimize import brentq
 from scipy.special import ndtr
 
-from ennui.data.boredomapp import FIELDS, NULL, read_export
+from ennui.core.errors import InputError
+from ennui.data.boredomapp import FIELDS, NULL, SIMULATED, read_export
 from ennui.data.clean import clean
 from ennui.data.phones import PEOPLE, ROWS, measure
-from ennui.errors import InputError
 
 Record = dict[str, str]
 Entries = dict[str, dict[str, Record]]
@@ -106,7 +106,7 @@ def _entries(rng: Generator, records: pd.DataFrame) -> Entries:
     rows = zip(records["person"], keys, records[FIELDS].to_numpy().tolist(), strict=True)
     entries: Entries = {}
     for row, (person, key, values) in enumerate(rows):
-        device = entries.setdefault(f"simulated-{person + 1:02}", {})
+        device = entries.setdefault(f"{SIMULATED}{person + 1:02}", {})
         # Adding 0 turns the -0.0 that rounding can leave into 0.
         record = {name: f"{value + 0:.7g}" for name, value in zip(FIELDS, values, strict=True)}
         device[str(key)] = record

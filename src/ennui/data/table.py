@@ -33,6 +33,7 @@ class Reading:
     table: pd.DataFrame
     removals: tuple[Removal, ...] = ()
     derived: tuple[str, ...] = ()
+    simulated: bool = False
 
 
 def features(table: pd.DataFrame) -> pd.DataFrame:

@@ -3,8 +3,9 @@
 import importlib
 import pkgutil
 
-from ennui.errors import InputError
+from ennui.core.errors import InputError
 from ennui.models.shared.family import Family
+from ennui.models.shared.space import Settings
 
 
 def names() -> list[str]:
@@ -16,3 +17,11 @@ def family(name: str) -> Family:
     if name not in names():
         raise InputError(f"There is no model called {name!r}. Choose from {', '.join(names())}.")
     return importlib.import_module(f"{__name__}.{name}").FAMILY
+
+
+def check(name: str, fixed: Settings) -> None:
+    """Refuse a setting in params.yaml that the family would ignore."""
+    known = family(name).fixed
+    if unknown := fixed.keys() - known.keys():
+        takes = ", ".join(known) or "none"
+        raise InputError(f"In params.yaml, {name} has no setting {min(unknown)}. It takes {takes}.")

@@ -1,0 +1,422 @@
+# Fitting stages write tables to results/. Chapters read them and write to reports/.
+# Nothing is cached or pushed: `dvc repro` in a fresh clone computes it all.
+
+stages:
+  table:
+    desc: Read and clean the input
+    cmd: python src/stage.py table
+    deps:
+      - ${data.path}
+      - src/stage.py
+      - src/ennui/core
+      - src/ennui/data
+      - src/ennui/stages/table.py
+    params: [data]
+    outs:
+      - results/table: &plain {cache: false}
+
+  folds:
+    desc: Give every row its class and its folds
+    cmd: python src/stage.py folds
+    deps:
+      - results/table
+      - src/stage.py
+      - src/ennui/core
+      - src/ennui/evaluation/folds.py
+      - src/ennui/stages/folds.py
+    params:
+      - seed
+      - threshold
+      - profiles.${profile}.folds
+    outs:
+      - results/folds.parquet: *plain
+
+  targets:
+    desc: The SVM grid under four binnings of the rating
+    cmd: python src/stage.py targets
+    deps:
+      - results/table
+      - src/stage.py
+      - src/ennui/core
+      - src/ennui/data/table.py
+      - src/ennui/evaluation/approaches/scaling.py
+      - src/ennui/evaluation/folds.py
+      - src/ennui/evaluation/targets.py
+      - src/ennui/models/__init__.py
+      - src/ennui/models/shared
+      - src/ennui/models/svm.py
+      - src/ennui/stages/targets.py
+    params:
+      - seed
+      - approaches.missing_code
+      - profiles.${profile}.targets
+      - profiles.${profile}.quadratic_rows
+    outs:
+      - results/targets: *plain
+
+  approach1:
+    desc: Scale, with the missing code left in
+    cmd: python src/stage.py approach1
+    deps:
+      - results/table
+      - results/folds.parquet
+      - src/stage.py
+      - src/ennui/core
+      - src/ennui/data/table.py
+      - src/ennui/evaluation/approaches/scaling.py
+      - src/ennui/evaluation/folds.py
+      - src/ennui/stages/approach1.py
+    params: [approaches.missing_code]
+    outs:
+      - results/approaches/1: *plain
+
+  approach2:
+    desc: Clip outliers, predict missing values and scale
+    cmd: python src/stage.py approach2
+    deps:
+      - results/table
+      - results/folds.parquet
+      - src/stage.py
+      - src/ennui/core
+      - src/ennui/data/table.py
+      - src/ennui/evaluation/approaches/imputation.py
+      - src/ennui/evaluation/approaches/scaling.py
+      - src/ennui/evaluation/folds.py
+      - src/ennui/models/__init__.py
+      - src/ennui/models/shared/family.py
+      - src/ennui/models/shared/space.py
+      - src/ennui/stages/approach2.py
+    params:
+      - seed
+      - approaches.fence
+      - profiles.${profile}.imputation
+    outs:
+      - results/approaches/2: *plain
+
+  approach3:
+    desc: Keep the features that XGBoost finds important
+    cmd: python src/stage.py approach3
+    deps:
+      - results/approaches/2
+      - results/folds.parquet
+      - src/stage.py
+      - src/ennui/core
+      - src/ennui/evaluation/approaches/selection.py
+      - src/ennui/evaluation/folds.py
+      - src/ennui/evaluation/metrics.py
+      - src/ennui/evaluation/nested.py
+      - src/ennui/models/__init__.py
+      - src/ennui/models/shared/family.py
+      - src/ennui/models/shared/space.py
+      - src/ennui/search
+      - src/ennui/stages/approach3.py
+      - src/ennui/stages/prepared.py
+    params:
+      - seed
+      - shuffle
+      - approaches.importance
+      - profiles.${profile}.selection
+    outs:
+      - results/approaches/3: *plain
+
+  search:
+    foreach: ${models}
+    do:
+      desc: The genetic search of one family
+      cmd: python src/stage.py search ${key}
+      deps:
+        - results/approaches
+        - results/folds.parquet
+        - src/stage.py
+        - src/ennui/core
+        - src/ennui/evaluation/folds.py
+        - src/ennui/evaluation/metrics.py
+        - src/ennui/evaluation/nested.py
+        - src/ennui/models/${key}.py
+        - src/ennui/models/__init__.py
+        - src/ennui/models/shared
+        - src/ennui/search
+        - src/ennui/stages/prepared.py
+        - src/ennui/stages/search.py
+      params:
+        - seed
+        - shuffle
+        - mutation
+        - models.${key}
+        - profiles.${profile}.search
+        - profiles.${profile}.quadratic_rows
+      outs:
+        - results/models/${key}: *plain
+
+  bases:
+    desc: The model to boost in each approach and scope
+    cmd: python src/stage.py bases
+    deps:
+      - results/models
+      - src/stage.py
+      - src/ennui/core
+      - src/ennui/evaluation
+      - src/ennui/models/__init__.py
+      - src/ennui/models/shared
+      - src/ennui/search
+      - src/ennui/stages/bases.py
+    params: [models]
+    outs:
+      - results/boosters/bases.json: *plain
+
+  boost:
+    foreach: ${boosters}
+    do:
+      desc: The genetic search of a family that boosts another
+      cmd: python src/stage.py search ${key}
+      deps:
+        - results/approaches
+        - results/boosters/bases.json
+        - results/folds.parquet
+        - src/stage.py
+        - src/ennui/core
+        - src/ennui/evaluation/folds.py
+        - src/ennui/evaluation/metrics.py
+        - src/ennui/evaluation/nested.py
+        - src/ennui/models
+        - src/ennui/search
+        - src/ennui/stages/prepared.py
+        - src/ennui/stages/search.py
+      params:
+        - seed
+        - shuffle
+        - mutation
+        - boosters.${key}
+        - profiles.${profile}.search
+        - profiles.${profile}.quadratic_rows
+      outs:
+        - results/boosters/${key}: *plain
+
+  scores:
+    desc: Select a model, and score everything with the baselines
+    cmd: python src/stage.py scores
+    deps:
+      - results/boosters
+      - results/folds.parquet
+      - results/models
+      - results/table/about.json
+      - src/stage.py
+      - src/ennui/core
+      - src/ennui/evaluation
+      - src/ennui/models/__init__.py
+      - src/ennui/models/shared
+      - src/ennui/search
+      - src/ennui/stages/scores.py
+    params: [shuffle, models, boosters]
+    outs:
+      - results/selection: *plain
+      - reports/scores.csv: *plain
+      - reports/auc.csv: *plain
+      - reports/metrics.json: *plain
+
+  exploration:
+    cmd: python src/stage.py chapter notebooks/01_exploration.ipynb exploration
+    deps:
+      - notebooks/01_exploration.ipynb
+      - results/table
+      - src/ennui/data/table.py
+      - src/stage.py
+      - src/ennui/core
+      - src/ennui/report/exploration.py
+      - src/ennui/report/page
+      - src/ennui/stages/chapter.py
+    params:
+      - subject
+      - credit
+      - profile
+      - profiles.${profile}
+      - threshold
+    outs:
+      - reports/chapters/exploration.ipynb: *plain
+      - reports/figures/exploration: *plain
+      - reports/tables/exploration: *plain
+
+  preparation:
+    cmd: python src/stage.py chapter notebooks/02_preparation.ipynb preparation
+    deps:
+      - notebooks/02_preparation.ipynb
+      - data/published
+      - results/approaches/1
+      - results/table
+      - src/stage.py
+      - src/ennui/core
+      - src/ennui/report/preparation.py
+      - src/ennui/report/page
+      - src/ennui/stages/chapter.py
+    params:
+      - subject
+      - credit
+      - profile
+      - profiles.${profile}
+      - approaches.missing_code
+    outs:
+      - reports/chapters/preparation.ipynb: *plain
+      - reports/figures/preparation: *plain
+      - reports/tables/preparation: *plain
+
+  binnings:
+    cmd: python src/stage.py chapter notebooks/03_targets.ipynb targets
+    deps:
+      - notebooks/03_targets.ipynb
+      - data/published
+      - results/table/about.json
+      - results/targets
+      - src/stage.py
+      - src/ennui/core
+      - src/ennui/report/targets.py
+      - src/ennui/report/page
+      - src/ennui/stages/chapter.py
+    params:
+      - subject
+      - credit
+      - profile
+      - profiles.${profile}
+      - threshold
+    outs:
+      - reports/chapters/targets.ipynb: *plain
+      - reports/figures/targets: *plain
+      - reports/tables/targets: *plain
+
+  approach:
+    foreach: [1, 2, 3]
+    do:
+      cmd: python src/stage.py chapter notebooks/04_approach.ipynb approach_${item} approach=${item}
+      deps:
+        - notebooks/04_approach.ipynb
+        - data/published
+        - results/approaches/${item}
+        - results/table
+        - src/ennui/data/table.py
+        - src/stage.py
+        - src/ennui/core
+        - src/ennui/report/approach.py
+        - src/ennui/report/page
+        - src/ennui/stages/chapter.py
+      params:
+        - subject
+        - credit
+        - profile
+        - profiles.${profile}
+        - approaches
+      outs:
+        - reports/chapters/approach_${item}.ipynb: *plain
+        - reports/figures/approach_${item}: *plain
+        - reports/tables/approach_${item}: *plain
+
+  model:
+    foreach: ${models}
+    do: &model
+      cmd: python src/stage.py chapter notebooks/05_model.ipynb ${key} model=${key}
+      deps:
+        - notebooks/05_model.ipynb
+        - notebooks/models.yaml
+        - data/published
+        - reports/scores.csv
+        - results/boosters
+        - results/folds.parquet
+        - results/models
+        - results/table/about.json
+        - src/stage.py
+        - src/ennui/core
+        - src/ennui/report/model.py
+        - src/ennui/report/page
+        - src/ennui/stages/chapter.py
+      params:
+        - subject
+        - credit
+        - profile
+        - profiles.${profile}
+        - shuffle
+        - boosters
+      outs:
+        - reports/chapters/${key}.ipynb: *plain
+        - reports/figures/${key}: *plain
+        - reports/tables/${key}: *plain
+
+  boosted_model:
+    foreach: ${boosters}
+    do: *model
+
+  comparison:
+    cmd: python src/stage.py chapter notebooks/06_comparison.ipynb comparison
+    deps:
+      - notebooks/06_comparison.ipynb
+      - data/published
+      - reports/scores.csv
+      - results/selection
+      - results/table/about.json
+      - src/stage.py
+      - src/ennui/core
+      - src/ennui/report/comparison.py
+      - src/ennui/report/page
+      - src/ennui/stages/chapter.py
+    params:
+      - subject
+      - credit
+      - profile
+      - profiles.${profile}
+      - shuffle
+    outs:
+      - reports/chapters/comparison.ipynb: *plain
+      - reports/figures/comparison: *plain
+      - reports/tables/comparison: *plain
+
+  extra:
+    foreach: ${extra_chapters}
+    do:
+      desc: A chapter on results that were computed elsewhere and committed
+      cmd: python src/stage.py chapter notebooks/${item}/${item}.ipynb ${item}
+      deps:
+        - notebooks/${item}/${item}.ipynb
+        - reports/${item}
+        - src/stage.py
+        - src/ennui/core
+        - src/ennui/report/${item}.py
+        - src/ennui/report/page
+        - src/ennui/stages/chapter.py
+      outs:
+        - reports/chapters/${item}.ipynb: *plain
+        - reports/figures/${item}: *plain
+        - reports/tables/${item}: *plain
+
+  book:
+    desc: Bind the executed notebooks into a site
+    cmd: python src/stage.py book
+    deps:
+      - reports/chapters
+      - reports/scores.csv
+      - results/table/about.json
+      - src/stage.py
+      - src/ennui/core
+      - src/ennui/report/book
+      - src/ennui/report/page
+      - src/ennui/stages/book.py
+    params:
+      - subject
+      - credit
+      - profile
+      - profiles.${profile}
+      - shuffle
+      - models
+      - boosters
+      - extra_chapters
+    outs:
+      - reports/index.html: *plain
+      - reports/book: *plain
+
+metrics:
+  - reports/metrics.json
+
+plots:
+  - reports/auc.csv:
+      template: scatter
+      title: AUC of every model and approach
+      x: thesis
+      y: new_people
+      x_label: thesis protocol
+      y_label: people held out

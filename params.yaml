@@ -1,0 +1,91 @@
+# Every setting of the study. After a change, `dvc repro` reruns only the stages that read it.
+
+subject: boredom  # what the rating measures, as the reports should call it
+credit: ""        # who made the data; printed on every chapter
+seed: 0
+jobs: 0           # worker processes; 0 means one for each core. Scores do not depend on it.
+
+data:
+  reader: boredomapp  # boredomapp, csv or extrasensory
+  path: data/boredomapp.json
+  person:             # csv: the column of ids
+  rating:             # csv: the column of ratings; extrasensory: the mood
+  time:               # csv: the column of times, if there is one
+  drop: []            # features to leave out, as patterns such as "ema_*"
+  sentinels: [-999]   # values that mean "missing"
+  scale: [0, 100]     # the lowest and the highest possible rating
+
+threshold: 50  # a rating at or above this is positive
+
+# The budget: quick, standard or thesis.
+profile: standard
+profiles:
+  quick:
+    folds: {rows: 3, outer: 2, inner: 2}
+    search: {population: 4, generations: 2}
+    quadratic_rows: 300
+    targets: {folds: 2, kernel: [rbf, poly, linear], degree: [2], C: [1], gamma: [0.1, scale]}
+    imputation: {candidates: 1, total_candidates: 10, rows: 200, columns: 20}
+    selection: {candidates: 2, rounds: 60}
+  standard:
+    folds: &folds
+      rows: 10  # folds of rows, for the thesis protocols
+      outer: 5  # folds of held-out people
+      inner: 3  # folds of people inside each training set
+    search: {population: 22, generations: 4}
+    quadratic_rows: 2000  # models that compare all pairs of rows train on a sample of this size
+    targets: &grid
+      folds: 5
+      kernel: [rbf, sigmoid, poly, linear]
+      degree: [1, 2, 3, 4, 5, 6, 7]
+      C: [0.001, 0.01, 0.1, 1]
+      gamma: [0.001, 0.01, 0.1, 1, scale, auto]
+    imputation:
+      candidates: 8         # settings tried for each regressor of each column...
+      total_candidates: 80  # ...or fewer, so that all columns together stay within this
+      rows: 600             # a regressor learns from a sample of this size
+      columns: 200          # past this many incomplete columns, the fullest get their median
+    selection:
+      candidates: 4  # XGBoost settings tried in each fold
+      rounds: 400    # the most boosting rounds
+  thesis:
+    folds: *folds
+    search: {population: 70, generations: 50}
+    quadratic_rows: 2000
+    targets: *grid
+    imputation: {candidates: 30, total_candidates: 300, rows: 2000, columns: 200}
+    selection: {candidates: 10, rounds: 2000}
+
+mutation:
+  rate: 0.15
+  per: child  # or generation: with this chance, one child of the generation mutates
+
+shuffle: true  # false makes the thesis protocol search on folds in file order
+
+approaches:
+  missing_code: -999  # approach 1 writes this for a missing value before scaling
+  fence: 3            # approaches 2 and 3 clip values this many interquartile ranges out
+  importance: 1       # approach 3 keeps features with this multiple of the mean importance
+
+# The families to search, each with the settings that the search leaves alone.
+models:
+  logistic: {}
+  naive_bayes: {}
+  knn: {}
+  svm: {max_iter: 30000}
+  tree: {}
+  forest: {}
+  kmeans: {}
+  agglomerative: {}
+  birch: {}
+  spectral: {}
+  label_propagation: {hidden: 0.3}
+  label_spreading: {hidden: 0.3}
+  ann: {epochs: 10, batch_size: 8}
+
+# These are searched afterwards, around the best of the models above that takes row weights.
+boosters:
+  adaboost: {}
+
+# Chapters that show results computed elsewhere, each in notebooks/<name>/.
+extra_chapters: []

@@ -1,0 +1,133 @@
+"""The shape of params.yaml. The file itself says what each setting means."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
+from ruamel.yaml import YAML, YAMLError
+
+from ennui.core.errors import InputError
+
+FoldCount = Annotated[int, Field(ge=2)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Data(Section):
+    reader: Literal["boredomapp", "csv", "extrasensory"]
+    path: str
+    person: str | None
+    rating: str | None
+    time: str | None
+    drop: list[str]
+    sentinels: list[float]
+    scale: tuple[float, float] | None
+
+
+class Folds(Section):
+    rows: FoldCount
+    outer: FoldCount
+    inner: FoldCount
+
+
+class Search(Section):
+    population: Annotated[int, Field(ge=4)]
+    generations: PositiveInt
+
+
+class Targets(Section):
+    folds: FoldCount
+    kernel: list[Literal["rbf", "sigmoid", "poly", "linear"]]
+    degree: list[PositiveInt]
+    C: list[PositiveFloat]
+    gamma: list[PositiveFloat | Literal["scale", "auto"]]
+
+
+class Imputation(Section):
+    candidates: PositiveInt
+    total_candidates: PositiveInt
+    rows: Annotated[int, Field(ge=20)]
+    columns: NonNegativeInt
+
+
+class Selection(Section):
+    candidates: PositiveInt
+    rounds: PositiveInt
+
+
+class Budget(Section):
+    folds: Folds
+    search: Search
+    quadratic_rows: Annotated[int, Field(ge=50)]
+    targets: Targets
+    imputation: Imputation
+    selection: Selection
+
+
+class Mutation(Section):
+    rate: Annotated[float, Field(ge=0, le=1)]
+    per: Literal["child", "generation"]
+
+
+class Approaches(Section):
+    missing_code: float
+    fence: PositiveFloat
+    importance: Annotated[float, Field(ge=0)]
+
+
+class Params(Section):
+    subject: str
+    credit: str
+    seed: Annotated[int, Field(ge=0, lt=2**32)]
+    jobs: NonNegativeInt
+    data: Data
+    threshold: float
+    profile: str
+    profiles: dict[str, Budget]
+    mutation: Mutation
+    shuffle: bool
+    approaches: Approaches
+    models: Annotated[dict[str, dict[str, Any]], Field(min_length=1)]
+    boosters: dict[str, dict[str, Any]]
+    extra_chapters: list[str]
+
+    @model_validator(mode="after")
+    def _profile_exists(self) -> Self:
+        if self.profile not in self.profiles:
+            raise ValueError(f"profile must be one of {', '.join(self.profiles)}")
+        return self
+
+    @property
+    def budget(self) -> Budget:
+        return self.profiles[self.profile]
+
+    @property
+    def all_models(self) -> list[str]:
+        return [*self.models, *self.boosters]
+
+
+def read_yaml(path: Path) -> Any:
+    """The document with its comments, so that it can be changed and written back."""
+    try:
+        return YAML().load(path)
+    except YAMLError as error:
+        raise InputError(f"{path.name} is not valid YAML: {error}") from None
+
+
+def validate(document: Any) -> Params:
+    try:
+        return Params.model_validate(document)
+    except ValidationError as error:
+        faults = [f"{'.'.join(map(str, e['loc']))} ({e['msg']})".strip() for e in error.errors()]
+        raise InputError(f"Mend params.yaml: {'; '.join(faults)}") from None

@@ -1,0 +1,70 @@
+"""A study's folder: its parameters, and the tables that its stages pass to each other."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ennui.core.params import Params, read_yaml, validate
+
+APPROACHES = (1, 2, 3)
+
+
+@dataclass(frozen=True)
+class Study:
+    root: Path
+
+    @cached_property
+    def params(self) -> Params:
+        return validate(read_yaml(self.root / "params.yaml"))
+
+    @property
+    def results(self) -> Path:
+        """Intermediate and row-level results, which are neither committed nor shared."""
+        return self.root / "results"
+
+    @property
+    def reports(self) -> Path:
+        return self.root / "reports"
+
+    def load(self, name: str) -> pd.DataFrame:
+        return pd.read_parquet(self.results / f"{name}.parquet")
+
+    def save(self, name: str, table: pd.DataFrame) -> None:
+        table.to_parquet(ready(self.results / f"{name}.parquet"), index=False)
+
+    def load_json(self, name: str) -> Any:
+        return read_json(self.results / f"{name}.json")
+
+    def save_json(self, name: str, value: Any) -> None:
+        write_json(self.results / f"{name}.json", value)
+
+    def search_folder(self, model: str) -> str:
+        return f"boosters/{model}" if model in self.params.boosters else f"models/{model}"
+
+
+def ready(path: Path) -> Path:
+    """The same path, with its folder made."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+def write_text(path: Path, text: str) -> None:
+    ready(path).write_text(text, encoding="utf-8", newline="\n")
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_bytes())
+
+
+def write_json(path: Path, value: Any) -> None:
+    write_text(path, json.dumps(value, indent=2, ensure_ascii=False) + "\n")
+
+
+def write_csv(path: Path, table: pd.DataFrame) -> None:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    inert = table.replace(r"^([=+\-@\t\r])", r"'\1", regex=True)
+    write_text(path, inert.to_csv(index=False, lineterminator="\n", float_format="%.6g"))

@@ -1,0 +1,1 @@
+"""Folds, the three approaches, nested searches, metrics and intervals."""

@@ -1,0 +1,148 @@
+"""Who is trained on and who is tested, under each protocol."""
+
+import warnings
+import zlib
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+
+from ennui.core.errors import InputError
+from ennui.core.params import Folds
+
+UNUSED = -1
+
+
+@dataclass(frozen=True)
+class Fold:
+    name: str
+    train: np.ndarray
+    test: np.ndarray
+
+    def seed(self, study_seed: int) -> int:
+        return derive_seed(study_seed, self.name)
+
+
+@dataclass(frozen=True)
+class Scope:
+    """One search: the rows that it may learn from, its folds, and where its winner is scored.
+
+    The thesis protocols share one scope, over all rows. `new_people` has one for each outer fold.
+    """
+
+    name: str
+    train: np.ndarray
+    inner: list[Fold]
+    tests: dict[str, list[Fold]]
+    objective: Literal["f1", "auc"]
+
+    @property
+    def nested(self) -> bool:
+        """Whether the winner is scored on rows that the search never saw."""
+        return "thesis" not in self.tests
+
+    @property
+    def folds(self) -> list[Fold]:
+        return [*self.inner, *(fold for folds in self.tests.values() for fold in folds)]
+
+
+def derive_seed(seed: int, *names: object) -> int:
+    return zlib.crc32(" ".join(map(str, (seed, *names))).encode()) >> 1
+
+
+def assign(table: pd.DataFrame, threshold: float, counts: Folds, seed: int) -> pd.DataFrame:
+    """For each row: its person, its class, and the fold that tests it in each way of splitting."""
+    person, positive = table["person"].to_numpy(), (table["rating"] >= threshold).to_numpy()
+    _check_enough(person, positive, threshold, counts)
+    outer = _by_person(person, positive, counts.outer, seed)
+    folds = pd.DataFrame({"person": person, "positive": positive, "outer": outer})
+    folds["shuffled"] = by_row(positive, counts.rows, seed)
+    folds["ordered"] = by_row(positive, counts.rows, seed=None)
+    for number in range(counts.outer):
+        train, inner = outer != number, np.full(len(table), UNUSED)
+        inner[train] = _by_person(person[train], positive[train], counts.inner, seed)
+        folds[f"inner{number}"] = inner
+    return folds
+
+
+def scopes(assigned: pd.DataFrame, shuffle: bool = True) -> list[Scope]:
+    shuffled, ordered = (
+        folds_of(assigned[name].to_numpy(), name) for name in ("shuffled", "ordered")
+    )
+    searched = shuffled if shuffle else ordered
+    tests = {"thesis": searched, "thesis_unshuffled": ordered}
+    found = [Scope("all", np.arange(len(assigned)), searched, tests, "f1")]
+    for number, outer in enumerate(folds_of(assigned["outer"].to_numpy(), "outer")):
+        inner = folds_of(assigned[f"inner{number}"].to_numpy(), f"{outer.name}-inner")
+        _assert_apart(assigned["person"], outer, inner)
+        found.append(Scope(outer.name, outer.train, inner, {"new_people": [outer]}, "auc"))
+    return found
+
+
+def folds_of(tested_in: np.ndarray, prefix: str) -> list[Fold]:
+    used = tested_in != UNUSED
+    tests = {number: tested_in == number for number in np.unique(tested_in[used])}
+    return [
+        Fold(f"{prefix}{number}", np.flatnonzero(used & ~test), np.flatnonzero(test))
+        for number, test in tests.items()
+    ]
+
+
+def by_row(labels: np.ndarray, count: int, seed: int | None) -> np.ndarray:
+    """Stratified folds: of shuffled rows, or in file order where there is no seed."""
+    splitter = StratifiedKFold(count, shuffle=seed is not None, random_state=seed)
+    return _tested_in(splitter, labels, None)
+
+
+def sample(rows: np.ndarray, labels: np.ndarray, most: int, seed: int) -> np.ndarray:
+    """About `most` of the rows, in order, with each class at its own share and none lost."""
+    if len(rows) <= most:
+        return rows
+    rng, share = np.random.default_rng(seed), most / len(rows)
+    classes = [rows[labels[rows] == label] for label in np.unique(labels[rows])]
+    kept = [rng.choice(c, max(1, int(len(c) * share)), replace=False) for c in classes]
+    return np.sort(np.concatenate(kept))
+
+
+def _by_person(person: np.ndarray, positive: np.ndarray, count: int, seed: int) -> np.ndarray:
+    if len(set(person)) >= count:
+        splitter = StratifiedGroupKFold(count, shuffle=True, random_state=seed)
+        tested_in = _tested_in(splitter, positive, person)
+        if len(set(tested_in)) == count:
+            return tested_in
+    raise InputError(
+        "There are too few people to fill the folds of held-out people. "
+        "Add people, or lower `folds` in the profile in params.yaml."
+    )
+
+
+def _tested_in(splitter: Any, labels: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
+    tested_in = np.empty(len(labels), dtype=int)
+    with warnings.catch_warnings():
+        # A fold that lacks a class is counted where it is scored.
+        warnings.filterwarnings("ignore", "The least populated class")
+        for number, (_, test) in enumerate(splitter.split(labels, labels, groups)):
+            tested_in[test] = number
+    return tested_in
+
+
+def _check_enough(
+    person: np.ndarray, positive: np.ndarray, threshold: float, counts: Folds
+) -> None:
+    for side, rows in (("at or above", positive), ("below", ~positive)):
+        if rows.sum() < counts.rows or len(set(person[rows])) < 2:
+            raise InputError(
+                f"{rows.sum()} ratings, from {len(set(person[rows]))} people, are {side} the "
+                f"threshold of {threshold:g}. Each class needs {counts.rows} ratings and 2 people: "
+                "choose another threshold."
+            )
+
+
+def _assert_apart(person: pd.Series, outer: Fold, inner: list[Fold]) -> None:
+    held_out = set(person.iloc[outer.test])
+    for fold in inner:
+        train, test = set(person.iloc[fold.train]), set(person.iloc[fold.test])
+        if train & test or held_out & (train | test):
+            raise AssertionError(f"A person is on both sides of {fold.name}")

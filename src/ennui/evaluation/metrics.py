@@ -1,0 +1,89 @@
+"""The metrics of one fold, on all of its rows and with each person left out in turn.
+
+Every metric is a ratio of counts, so leaving a person out is a subtraction.
+"""
+
+import numpy as np
+
+METRICS = ["f1", "accuracy", "precision", "recall", "balanced_accuracy", "auc", "auc_within_person"]
+
+
+def auc(labels: np.ndarray, score: np.ndarray) -> float:
+    positive = labels.astype(bool)
+    won = _pairs_won(positive, score)[positive].sum()
+    return float(_ratio(won, positive.sum() * (~positive).sum()))
+
+
+def f1(labels: np.ndarray, score: np.ndarray) -> float:
+    """F1 of a model's own verdicts."""
+    positive, predicted = labels.astype(bool), score > 0.5
+    hits, misses = (positive & predicted).sum(), (positive != predicted).sum()
+    return float(_f1(hits, misses)) if 0 < positive.sum() < len(positive) else np.nan
+
+
+OBJECTIVES = {"f1": f1, "auc": auc}
+
+
+def leaving_out(
+    person: np.ndarray, positive: np.ndarray, score: np.ndarray, predicted: np.ndarray, people: int
+) -> dict[str, np.ndarray]:
+    """Each metric without person 0, 1, ... and, last, with everyone.
+
+    Where only one class is left, every metric but accuracy is NaN.
+    """
+
+    def each(values: np.ndarray) -> np.ndarray:
+        return np.bincount(person, values, minlength=people + 1)
+
+    def rest(counts: np.ndarray) -> np.ndarray:
+        return counts.sum() - counts
+
+    own_yes, own_no = each(positive), each(~positive)
+    yes, no = rest(own_yes), rest(own_no)
+    hits, alarms = rest(each(positive & predicted)), rest(each(~positive & predicted))
+
+    # Sorting by person first, a positive row also beats every negative row of earlier people.
+    by_person = person * len(score) + np.unique(score, return_inverse=True)[1]
+    own_won = each(_pairs_won(positive, by_person) * positive)
+    own_won -= own_yes * (own_no.cumsum() - own_no)
+    own_auc = _ratio(own_won, own_yes * own_no)
+    won = _pairs_won(positive, score)
+
+    of_two_classes = {
+        "f1": _f1(hits, yes - hits + alarms),
+        "precision": np.nan_to_num(_ratio(hits, hits + alarms)),
+        "recall": _ratio(hits, yes),
+        "balanced_accuracy": (_ratio(hits, yes) + 1 - _ratio(alarms, no)) / 2,
+        "auc": _ratio(won[positive].sum() - each(won) + own_won, yes * no),
+        "auc_within_person": _ratio(rest(np.nan_to_num(own_auc)), rest(np.isfinite(own_auc) * 1)),
+    }
+    metrics = {name: np.where(yes * no > 0, v, np.nan) for name, v in of_two_classes.items()}
+    return metrics | {"accuracy": _ratio(hits + no - alarms, yes + no)}
+
+
+def best_threshold(labels: np.ndarray, score: np.ndarray) -> float:
+    """The cut between two scores with the best balanced accuracy, or 0.5 if none beats a guess."""
+    values, rank = np.unique(score, return_inverse=True)
+    below = [np.bincount(rank[labels == label], minlength=len(values)).cumsum() for label in (0, 1)]
+    gain = (below[0] * below[1][-1] - below[1] * below[0][-1])[:-1]
+    if not (gain > 0).any():
+        return 0.5
+    return float(values[gain.argmax() :][:2].mean())
+
+
+def _pairs_won(positive: np.ndarray, score: np.ndarray) -> np.ndarray:
+    """For each row, how many of the other class it is ranked rightly against. A tie is half."""
+
+    def below(others: np.ndarray) -> np.ndarray:
+        others = np.sort(others)
+        return (others.searchsorted(score, "left") + others.searchsorted(score, "right")) / 2
+
+    return np.where(positive, below(score[~positive]), positive.sum() - below(score[positive]))
+
+
+def _f1(hits: np.ndarray, misses: np.ndarray) -> np.ndarray:
+    return _ratio(2 * hits, 2 * hits + misses)
+
+
+def _ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    return part / np.where(whole > 0, whole, np.nan)

@@ -1,0 +1,45 @@
+"""From predictions to the table of scores, with the baselines and the selected model."""
+
+import numpy as np
+import pandas as pd
+
+from ennui.evaluation.folds import Fold, Scope
+from ennui.evaluation.intervals import summarise
+from ennui.evaluation.nested import tabulate
+
+
+def pick(winners: pd.DataFrame, *within: str) -> pd.DataFrame:
+    """The search with the best inner score in each group. No test score is looked at."""
+    return winners.loc[winners.groupby(list(within))["inner_score"].idxmax()]
+
+
+def selected(predictions: pd.DataFrame, picks: pd.DataFrame) -> pd.DataFrame:
+    chosen = predictions.merge(picks[["scope", "model", "approach"]])
+    return chosen.assign(model="selected").drop(columns="approach")
+
+
+def baselines(assigned: pd.DataFrame, scopes: list[Scope]) -> pd.DataFrame:
+    """Guesses that use no sensor, on the same folds as the models."""
+    guesses = {"always_positive": _always_positive, "person_mean": _person_mean}
+    return pd.concat(
+        tabulate(scope, {f.name: guess(assigned, f) for f in scope.folds}, 0.5).assign(model=name)
+        for name, guess in guesses.items()
+        for scope in scopes
+    )
+
+
+def score(predictions: pd.DataFrame, assigned: pd.DataFrame) -> pd.DataFrame:
+    keys = ["protocol", "approach", "model"]
+    answered = predictions.join(assigned[["person", "positive"]], on="row")
+    groups = answered.astype({"approach": "Int64"}).groupby(keys, dropna=False)
+    return groups.apply(summarise).reset_index(keys).reset_index(drop=True)
+
+
+def _always_positive(assigned: pd.DataFrame, fold: Fold) -> np.ndarray:
+    return np.ones(len(fold.test))
+
+
+def _person_mean(assigned: pd.DataFrame, fold: Fold) -> np.ndarray:
+    train, people = assigned.iloc[fold.train], assigned["person"].iloc[fold.test]
+    own_rate = people.map(train.groupby("person")["positive"].mean())
+    return own_rate.fillna(train["positive"].mean()).to_numpy()

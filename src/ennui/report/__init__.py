@@ -1,0 +1,1 @@
+"""One module for each chapter, and the book that binds them."""

@@ -1,0 +1,124 @@
+"""Chapter 4: what one approach does to the features."""
+
+import pandas as pd
+import seaborn as sns
+
+from ennui.data.table import features
+from ennui.report.page import style
+from ennui.report.page.chapter import Chapter
+from ennui.report.page.words import APPROACHES, listed
+
+MOST_DRAWN = 25
+
+
+class Approach(Chapter):
+    def __init__(self, study: str, number: int) -> None:
+        super().__init__(study, f"approach_{number}")
+        self.number, self.colour = number, style.APPROACH_COLOURS[number]
+        self.x = features(self.study.load("table/rows"))
+
+    def title(self) -> None:
+        self.say(f"# Approach {self.number}: {APPROACHES[self.number]}")
+
+    def show(self) -> None:
+        steps = {
+            1: [self._squeezed],
+            2: [self._outliers, self._regressors],
+            3: [self._tuning, self._importance],
+        }
+        for step in steps[self.number]:
+            step()
+
+    def _load(self, name: str) -> pd.DataFrame:
+        return self.study.load(f"approaches/{self.number}/{name}")
+
+    def _bars(self, name: str, values: pd.Series, label: str, caption: str) -> None:
+        values = values.head(MOST_DRAWN)
+        figure, axes = style.canvas(1 + 0.2 * len(values))
+        sns.barplot(x=values.to_numpy(), y=values.index, orient="h", color=self.colour, ax=axes)
+        axes.set(xlabel=label, ylabel="")
+        self.figure(name, figure, caption)
+
+    def _squeezed(self) -> None:
+        known = self._load("all").where(self.x.notna())
+        left = (known.max() - known.min())[self.x.isna().any()].sort_values(kind="stable")
+        self.say(f"All {self.x.shape[1]} features are kept, and {len(left)} hold the missing code.")
+        if not left.empty:
+            caption = "How much of the scaled range the real readings keep; the tightest first."
+            self._bars("squeezed", left, "share of the range from 0 to 1", caption)
+            self.say(
+                f"In {(left < 0.1).sum()} of them the readings keep less than a tenth of the "
+                "range. A model that measures distances sees such a feature as present or absent."
+            )
+
+    def _outliers(self) -> None:
+        clipped = self._load("all-changes").set_index("feature")["clipped"]
+        clipped = clipped[clipped > 0].sort_values(ascending=False, kind="stable")
+        self.say(
+            f"### Outliers\n\n{clipped.sum():,} values in {len(clipped)} features lie more than "
+            f"{self.study.params.approaches.fence:g} interquartile ranges outside the quartiles. "
+            "They are moved to that fence, and no row is dropped."
+        )
+        if not clipped.empty:
+            self._bars("outliers", clipped, "values clipped", "The features with most outliers.")
+
+    def _regressors(self) -> None:
+        trials, incomplete = self._load("all-regressors"), int(self.x.isna().any().sum())
+        modelled = trials["feature"].nunique()
+        self.say(
+            f"### Missing values\n\n{incomplete} features have gaps: {modelled} are predicted by "
+            f"a regressor, and {incomplete - modelled} get their median. Each regressor learns "
+            f"from at most {self.study.params.budget.imputation.rows:,} rows. The errors (RMSE) "
+            "are in the feature's own unit."
+        )
+        if trials.empty:
+            return
+        table = trials.pivot(index="feature", columns="regressor", values="rmse")
+        table = table.join(
+            trials[trials["chosen"]].set_index("feature")["regressor"].rename("chosen")
+        )
+        published = self.published("imputation").pivot(
+            index="feature", columns="regressor", values="rmse"
+        )
+        if table.index.isin(published.index).any():
+            table = table.join(published.add_prefix("published (Tables B.1-B.5) "))
+        self.table("regressors", table.rename_axis(columns=None).reset_index())
+
+    def _tuning(self) -> None:
+        trials, published = self._load("all-trials"), self.published("selection")
+        budget = self.study.params.budget.selection
+        self.say(
+            f"### Tuning XGBoost\n\nIn each of {len(trials)} folds of rows, {budget.candidates} "
+            f"settings of up to {budget.rounds:,} rounds compete on inner folds. The winner is "
+            "then scored on the fold's own test rows. Both scores are F1."
+        )
+        self.table("tuning", trials.assign(fold=trials.index + 1))
+        self.say(
+            f"The outer scores run from {trials['outer'].min():.2f} to "
+            f"{trials['outer'].max():.2f}. The published ones (Tables B.6-B.15) run from "
+            f"{published['outer'].min():.2f} to {published['outer'].max():.2f}, on the thesis's "
+            "own data."
+        )
+
+    def _importance(self) -> None:
+        overall = self._load("all-features").drop_duplicates("feature").set_index("feature")
+        overall = overall.sort_values("importance", ascending=False, kind="stable")
+        self.say(
+            f"### The features that are kept\n\nOn all rows, {overall['kept'].sum()} of the "
+            f"{len(overall)} features are kept, led by {listed(overall.index[:3])}."
+        )
+        caption = "The most important features, averaged over the folds of rows."
+        self._bars("importance", overall["importance"], "share of XGBoost's total gain", caption)
+
+        names = [f"outer{number}" for number in range(self.study.params.budget.folds.outer)]
+        kept = pd.concat(self._load(f"{n}-features").set_index("fold").loc[[n]] for n in names)
+        times = kept.groupby("feature")["kept"].sum()
+        self.say(
+            f"With people held out, each of {len(names)} training sets chooses for itself. "
+            f"{(times == len(names)).sum()} features are kept by all of them, and "
+            f"{(times > 0).sum()} by at least one."
+        )
+        table = overall[["importance", "kept"]].assign(**{"training sets that keep it": times})
+        self.table(
+            "features", table[table["kept"] | (times.reindex(table.index) > 0)].reset_index()
+        )

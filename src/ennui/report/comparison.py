@@ -1,0 +1,89 @@
+"""Chapter 6: every model, approach and protocol together."""
+
+import pandas as pd
+
+from ennui.report.page import dots, style, words
+from ennui.report.page.chapter import Chapter
+
+
+class Comparison(Chapter):
+    def __init__(self, study: str) -> None:
+        super().__init__(study, "comparison")
+        self.protocols = words.protocols(self.study.params.shuffle)
+        self.winners = self.study.load("selection/winners")
+
+    def headline(self) -> None:
+        self.say(words.headline(self.scores, self.protocols))
+        figure, axes = style.canvas(2.9)
+        dots.ladder(axes, self.scores, self.protocols)
+        style.legend_above(figure, axes)
+        self.figure("headline", figure, "The same method, scored in three ways.")
+
+    def every_model(self, metric: str) -> None:
+        figure = dots.every_model(self.scores, metric, self._ranking(), self.protocols)
+        caption = (
+            f"{dots.METRICS[metric]} with 95% intervals. Each panel repeats the selected model."
+        )
+        self.figure(metric, figure, caption)
+
+    def _ranking(self) -> list[str]:
+        inner = self.winners[self.winners["scope"] != "all"].groupby("model")["inner_score"].mean()
+        return list(inner.sort_values(ascending=False, kind="stable").index)
+
+    def gap(self) -> None:
+        auc = self.scores.query("metric == 'auc'").dropna(subset="approach")
+        wide = auc.pivot(index=["model", "approach"], columns="protocol", values="value")
+        drop = wide["thesis"] - wide["new_people"]
+        self.say(
+            f"{(drop > 0).sum()} of the {len(drop)} pairs of model and approach score lower with "
+            f"people held out than with {self.protocols['thesis']}. The median change in AUC is "
+            f"{-drop.median():+.3f}."
+        )
+
+    def against_always(self) -> None:
+        f1 = self.scores.query("metric == 'f1' and protocol == 'thesis'")
+        always = f1.loc[f1["model"] == "always_positive", "value"].item()
+        models = f1.dropna(subset="approach")["value"]
+        counts = self.published("targets").set_index("binning").loc["two_intervals", "counts"]
+        negative, positive = map(int, counts.split("/"))
+        their_always = 2 * positive / (2 * positive + negative)
+        theirs = self.published("scores").query("metric == 'f1'")["value"]
+        self.say(
+            f"Here, always answering positive has an F1 of {always:.3f}, and "
+            f"{(models > always).sum()} of the {len(models)} searches beat it with "
+            f"{self.protocols['thesis']}. On the thesis's published counts it has "
+            f"{their_always:.3f}, which {(theirs > their_always).sum()} of the {len(theirs)} "
+            f"published F1 scores exceed; the highest is {theirs.max():.3f}. The page with the "
+            "scores of the network, the thesis's best model, is not among those at hand."
+        )
+
+    def selected(self) -> None:
+        picks = self.winners[self.winners["selected"]].sort_values("scope")
+        table = pd.DataFrame(
+            {
+                "search": picks["scope"].map(words.scope),
+                "model": picks["model"],
+                "approach": picks["approach"],
+                "inner score": picks["inner_score"],
+                "threshold": picks["threshold"],
+            }
+        )
+        self.table("picks", table)
+
+    def summary(self) -> None:
+        rows = self.scores[self.scores["approach"].isna()]
+        rows = rows.assign(score=rows.apply(words.interval, axis="columns"))
+        table = rows.pivot(index=["protocol", "model"], columns="metric", values="score")
+        table = table.loc[
+            list(self.protocols), ["auc", "auc_within_person", "balanced_accuracy", "f1"]
+        ]
+        table = table.rename(index=self.protocols, columns=dots.METRICS).rename_axis(columns=None)
+        self.table("summary", table.reset_index())
+        auc = rows.query(
+            "model == 'selected' and metric == 'auc' and protocol == 'new_people'"
+        ).iloc[0]
+        self.say(
+            f"With people held out, {auc['folds']} of the {self.study.params.budget.folds.outer} "
+            "folds hold both classes and count toward these means. The rarer class comes from "
+            f"{auc['people']} people."
+        )

@@ -1,0 +1,144 @@
+"""Chapter 1: the table before any model."""
+
+import math
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+
+from ennui.data.table import features
+from ennui.report.page import style
+from ennui.report.page.chapter import Chapter
+from ennui.report.page.words import listed, text
+
+MOST_DRAWN = 42  # on a wider table, figures show the features with the highest F
+
+
+class Exploration(Chapter):
+    def __init__(self, study: str) -> None:
+        super().__init__(study, "exploration")
+        self.rows = self.study.load("table/rows")
+        self.rating = self.rows["rating"]
+        derived = self.study.load_json("table/about")["derived"]
+        self.features = features(self.rows).drop(columns=derived)
+        self.f = f_test(self.features, self.rating)
+        self.drawn = self.features.loc[:, self.features.columns.isin(self.f.index[:MOST_DRAWN])]
+        self.rating_label = f"{self.study.params.subject} rating"
+
+    def describe(self) -> None:
+        self.say(
+            f"The table has {len(self.rows):,} ratings of {text(self.study.params.subject)} from "
+            f"{self.rows['person'].nunique()} people, and {self.features.shape[1]} measured "
+            "features."
+        )
+        matrix = self.features.describe().T.astype({"count": int})
+        self.table("descriptive", matrix.reset_index(names="feature"))
+
+    def ratings(self) -> None:
+        threshold = self.study.params.threshold
+        figure, axes = style.canvas(2.6)
+        sns.histplot(x=self.rating, bins=20, color=style.PLAIN, ax=axes)
+        axes.axvline(threshold, color=style.INK, label="threshold")
+        axes.set(xlabel=self.rating_label, ylabel="answers")
+        axes.legend(frameon=False)
+        self.figure("ratings", figure, "How the ratings are spread.")
+        share = (self.rating >= threshold).mean()
+        self.say(f"{share:.0%} of the ratings are {threshold:g} or more, and count as positive.")
+
+    def people(self) -> None:
+        positive = self.rating >= self.study.params.threshold
+        people = positive.groupby(self.rows["person"]).agg(["size", "sum"])
+        people = people.sort_values("size", ascending=False, kind="stable")
+        figure, axes = style.canvas(2.8)
+        place = np.arange(1, len(people) + 1)
+        axes.bar(place, people["size"], color=style.PALE, label="negative")
+        axes.bar(place, people["sum"], color=style.PLAIN, label="positive")
+        axes.set(xlabel="people, from the most to the least active", ylabel="answers")
+        axes.legend(frameon=False)
+        self.figure("people", figure, "Answers per person, by class.")
+        half = int((people["size"].cumsum() < len(self.rows) / 2).sum()) + 1
+        between = (
+            self.rating.groupby(self.rows["person"]).transform("mean").var() / self.rating.var()
+        )
+        self.say(
+            f"The {half} most active of the {len(people)} people gave half of the answers. Each "
+            f"person's own mean accounts for {between:.0%} of the variance in the ratings."
+        )
+
+    def missing(self) -> None:
+        share = self.features.isna().mean().sort_values(ascending=False, kind="stable")
+        incomplete = share.index[share > 0]
+        if incomplete.empty:
+            return self.say("No value is missing in this table.")
+        by_person = self.features[incomplete].isna().groupby(self.rows["person"]).mean()
+        shown = by_person.iloc[:, :20]
+        figure, axes = style.canvas(1.2 + 0.22 * shown.shape[1])
+        sns.heatmap(
+            shown.sort_values(list(shown)).T, vmin=0, vmax=1, cmap="Greys", xticklabels=False,
+            yticklabels=True, cbar_kws={"label": "share missing"}, ax=axes,
+        )  # fmt: skip
+        axes.set(xlabel="people")
+        axes.tick_params(axis="y", rotation=0)
+        self.figure("missing", figure, "The emptiest features: how much of each a person lacks.")
+        absent = int((by_person == 1).any(axis="columns").sum())
+        return self.say(
+            f"{len(incomplete)} features have gaps. {absent} of the {len(by_person)} people lack "
+            "at least one of them in every answer."
+        )
+
+    def against_rating(self) -> None:
+        columns = 6
+        rows = math.ceil(self.drawn.shape[1] / columns)
+        figure, grid = style.canvas(1.25 * rows + 0.3, rows, columns, sharey=True, squeeze=False)
+        for axes, name in zip(grid.flat, self.drawn, strict=False):
+            bands = _bands(self.drawn[name], self.rating)
+            axes.vlines(bands["value"], bands["25%"], bands["75%"], color=style.PALE)
+            axes.plot(bands["value"], bands["mean"], "o-", color=style.PLAIN, markersize=3, lw=1)
+            axes.set_title(_short(name), size=7)
+            axes.tick_params(labelsize=6)
+            axes.locator_params(nbins=3)
+            axes.margins(x=0.12)
+        for axes in grid.flat[self.drawn.shape[1] :]:
+            axes.remove()
+        figure.supylabel(self.rating_label, size=10)
+        caption = "The mean rating and its quartiles, in up to six bands of each feature."
+        self.figure("against_rating", figure, caption)
+
+    def correlations(self) -> None:
+        matrix = self.drawn.corr()
+        figure, axes = style.canvas(7)
+        sns.heatmap(
+            matrix, vmin=-1, vmax=1, cmap="vlag", square=True, xticklabels=True, yticklabels=True,
+            cbar_kws={"label": "Pearson correlation", "shrink": 0.5}, ax=axes,
+        )  # fmt: skip
+        axes.tick_params(labelsize=7)
+        self.figure("correlations", figure, "Correlations between features.")
+        twins = int(np.triu(matrix.abs() > 0.9, k=1).sum())
+        self.say(f"{twins} pairs of these features are near copies, with a correlation beyond 0.9.")
+
+    def f_test(self) -> None:
+        top = self.f.head(15)
+        figure, axes = style.canvas(1 + 0.22 * len(top))
+        sns.barplot(x=top.to_numpy(), y=top.index, orient="h", color=style.PLAIN, ax=axes)
+        axes.set(xlabel="F statistic against the rating", ylabel="")
+        self.figure("f_test", figure, "The features with the strongest linear link to the rating.")
+        self.say(f"The highest F belongs to {listed(top.index[:3])}.")
+
+
+def f_test(x: pd.DataFrame, rating: pd.Series) -> pd.Series:
+    """The F of a straight line through each feature's known values, highest first."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        explained = x.corrwith(rating) ** 2
+    f = explained / (1 - explained).clip(lower=1e-12) * (x.count() - 2)
+    return f.fillna(0).sort_values(ascending=False, kind="stable")
+
+
+def _bands(values: pd.Series, rating: pd.Series) -> pd.DataFrame:
+    """Bands of fewer than five answers are left out, so that no single answer can be read off."""
+    band = values if values.nunique() <= 6 else np.ceil(6 * values.rank(pct=True))
+    bands = rating.groupby(band).describe().assign(value=values.groupby(band).median())
+    return bands[bands["count"] >= 5]
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= 23 else f"{name[:9]}…{name[-13:]}"

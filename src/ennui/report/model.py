@@ -1,0 +1,191 @@
+"""Chapter 5: one model family's search and scores."""
+
+import json
+
+import pandas as pd
+import seaborn as sns
+from matplotlib.ticker import MaxNLocator
+
+from ennui.core.params import read_yaml
+from ennui.report.page import dots, style, words
+from ennui.report.page.chapter import Chapter
+
+APPROACH_LABELS = {number: f"{number}: {name}" for number, name in words.APPROACHES.items()}
+
+
+class Model(Chapter):
+    def __init__(self, study: str, name: str) -> None:
+        super().__init__(study, name)
+        self.folder = self.study.search_folder(name)
+        self.about = self.study.load_json(f"{self.folder}/about")
+        self.winners = self._load("winners")
+        self.protocols = words.protocols(self.study.params.shuffle)
+
+    def _load(self, name: str) -> pd.DataFrame:
+        return self.study.load(f"{self.folder}/{name}")
+
+    def title(self) -> None:
+        lessons = read_yaml(self.study.root / "notebooks" / "models.yaml")
+        self.say(f"# {self.about['title']}")
+        self.say(f"Paradigm: {self.about['paradigm']} learning. {lessons.get(self.name, '')}")
+
+    def chromosome(self) -> None:
+        self.table(
+            "chromosome", pd.DataFrame(self.about["space"].items(), columns=["gene", "values"])
+        )
+
+    def progress(self) -> None:
+        progress = self._load("progress")
+        figure, panels = style.canvas(2.8, 1, 2)
+        searches = {
+            f"F1, {self.protocols['thesis']}": progress["scope"] == "all",
+            "inner AUC, mean of the outer folds": progress["scope"] != "all",
+        }
+        for axes, (label, rows) in zip(panels, searches.items(), strict=True):
+            for approach, search in progress[rows].groupby("approach"):
+                means, colour = (
+                    search.groupby("generation")[["best", "mean"]].mean(),
+                    style.APPROACH_COLOURS[approach],
+                )
+                axes.plot(means["best"], ".-", color=colour, label=APPROACH_LABELS[approach])
+                axes.plot(means["mean"], ":", color=colour)
+            axes.set(xlabel="generation", ylabel=label)
+            axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        style.legend_above(figure, panels[0])
+        self.figure("progress", figure, "Each generation's best score (solid) and mean (dotted).")
+        self.say(self._effort())
+
+    def _effort(self) -> str:
+        total, tried = self.winners.sum(numeric_only=True), self.winners["candidates"]
+        sentences = [
+            f"The {len(tried)} searches each tried from {tried.min()} to {tried.max()} distinct "
+            f"models, in {total['fits']:,.0f} fits. {total['unconverged']:,.0f} fits stopped at a "
+            "cap on iterations."
+        ]
+        if total["unreached"]:
+            sentences.append(
+                f"In {total['unreached']:,.0f} predictions no label reached the row, which got the "
+                "training share of positives."
+            )
+        if total["subsampled"]:
+            sentences.append(
+                "**This model's cost grows with the square of the rows, so it trained on a sample "
+                f"of {self.study.params.budget.quadratic_rows:,}.** Every test row is scored."
+            )
+        return " ".join(sentences)
+
+    def settings(self) -> None:
+        table = pd.DataFrame(
+            {
+                "search": words.scope(w.scope),
+                "approach": w.approach,
+                "settings": _in_words(json.loads(w.settings)),
+                "inner score": w.inner_score,
+            }
+            for w in self.winners.itertuples()
+        )
+        self.table("settings", table)
+        published = self.published("settings").query("model == @self.name and not ignored")
+        if not published.empty:
+            self.say("The thesis published these winners, on its own data:")
+            pairs = published["parameter"] + " " + published["value"].astype(str)
+            by_approach = pairs.groupby([published["approach"], published["source"]]).agg(", ".join)
+            self.table("published_settings", by_approach.reset_index(name="published settings"))
+
+    def results(self) -> None:
+        scores = self.scores
+        own = scores[scores["model"] == self.name]
+        published = self.published("scores").query("model == @self.name")
+        figure, panels = style.canvas(3.2, 1, 2, sharey=True)
+        for axes, metric in zip(panels, ("auc", "f1"), strict=True):
+            dots.by_protocol(
+                axes, own[own["metric"] == metric], "approach", [1, 2, 3], self.protocols
+            )
+            dots.baselines(axes, scores[scores["metric"] == metric], self.protocols)
+            axes.set(
+                xlabel=dots.METRICS[metric], yticks=range(3), yticklabels=APPROACH_LABELS.values()
+            )
+        f1 = published[published["metric"] == "f1"]
+        if not f1.empty:
+            label = "published, on the thesis's data"
+            panels[1].plot(f1["value"], f1["approach"] - 1.24, "x", color=style.INK, label=label)
+        style.legend_above(figure, panels[1], columns=3)
+        self.figure("scores", figure, "Scores with their 95% intervals, beside the baselines.")
+
+        table = own.pivot(index=["protocol", "approach"], columns="metric", values="value")
+        table = table.loc[list(self.protocols), list(dots.METRICS)].rename(columns=dots.METRICS)
+        self.table(
+            "scores", table.rename(index=self.protocols).rename_axis(columns=None).reset_index()
+        )
+        if published.empty:
+            self.say("The surviving pages of the thesis give no score for this model.")
+        else:
+            table = published.drop(columns="model").astype({"approach": "Int64"})
+            self.table("published_scores", table.rename(columns={"value": "published"}))
+
+    def confusion(self) -> None:
+        positive = self.study.load("folds")["positive"]
+        predictions = self._load("predictions").join(positive, on="row")
+        figure, grid = style.canvas(4.2, 2, 3, sharex=True, sharey=True)
+        for row, protocol in zip(grid, ("thesis", "new_people"), strict=True):
+            shades = sns.light_palette(style.PROTOCOL_COLOURS[protocol], as_cmap=True)
+            for axes, (approach, label) in zip(row, APPROACH_LABELS.items(), strict=True):
+                rows = predictions[
+                    (predictions["protocol"] == protocol) & (predictions["approach"] == approach)
+                ]
+                counts = (2 * rows["positive"] + rows["predicted"]).value_counts()
+                matrix = counts.reindex(range(4), fill_value=0).to_numpy().reshape(2, 2)
+                classes = ["negative", "positive"]
+                sns.heatmap(
+                    matrix, annot=True, fmt="d", cmap=shades, vmin=0, cbar=False,
+                    xticklabels=classes, yticklabels=classes, ax=axes,
+                )  # fmt: skip
+                axes.set_title(f"{label}\n{self.protocols[protocol]}", size=9)
+        figure.supxlabel("the model's verdict", size=10)
+        figure.supylabel("the person's answer", size=10)
+        self.figure("confusion", figure, "Confusion matrices. Every row is tested once.")
+
+    def learning_curves(self) -> None:
+        if not (self.study.results / self.folder / "losses.parquet").exists():
+            return
+        self.say(
+            "## Learning curves\n\nIf the loss on test rows turns upward while the training loss "
+            "still falls, the network has begun to learn its training rows by heart."
+        )
+        figure, panels = style.canvas(2.6, 1, 3, sharey=True)
+        for axes, (approach, losses) in zip(
+            panels, self._load("losses").groupby("approach"), strict=True
+        ):
+            colour = style.APPROACH_COLOURS[approach]
+            axes.plot(losses["epoch"], losses["training"], color=colour)
+            axes.plot(losses["epoch"], losses["held out"], "--", color=colour)
+            axes.set(title=APPROACH_LABELS[approach], xlabel="epoch")
+        panels[0].set_ylabel("binary cross-entropy")
+        caption = "The winners' loss on the training (solid) and test rows (dashed) of one fold."
+        self.figure("learning_curves", figure, caption)
+
+    def conclusion(self) -> None:
+        approach = (
+            self.winners[self.winners["scope"] != "all"]
+            .groupby("approach")["inner_score"]
+            .mean()
+            .idxmax()
+        )
+        rows = self.scores.query(
+            "model == @self.name and metric == 'auc' and approach == @approach"
+        )
+        auc = rows.set_index("protocol")
+        self.say(
+            f"Approach {approach} did best on the inner folds. There this model has an AUC of "
+            f"{words.interval(auc.loc['thesis'])} with {self.protocols['thesis']}, and of "
+            f"{words.interval(auc.loc['new_people'])} on people it has never seen: "
+            f"{words.against_chance(auc.loc['new_people'])}. Among so many models one can pass by "
+            "luck, so the study's answer is that of the selected model, in the comparison."
+        )
+
+
+def _in_words(settings: dict[str, object]) -> str:
+    return ", ".join(
+        f"{name} ({_in_words(value)})" if isinstance(value, dict) else f"{name} {value}"
+        for name, value in settings.items()
+    )

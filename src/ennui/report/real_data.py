@@ -1,0 +1,80 @@
+"""The chapter on public data sets, drawn from their committed aggregate results."""
+
+import pandas as pd
+
+from ennui.core.params import Search
+from ennui.core.study import read_json
+from ennui.report.page import dots, style, words
+from ennui.report.page.chapter import Chapter
+
+
+class RealData(Chapter):
+    simulated = False
+
+    def __init__(self, study: str) -> None:
+        super().__init__(study, "real_data")
+        folders = sorted(path.parent for path in self.study.reports.glob("real_data/*/stamp.json"))
+        self.studies = [
+            (read_json(folder / "stamp.json"), pd.read_csv(folder / "scores.csv"))
+            for folder in folders
+        ]
+
+    def sources(self) -> None:
+        columns = ["title", "rows", "people", "features", "positives", "people_with_positives"]
+        table = pd.DataFrame([stamp for stamp, _ in self.studies], columns=columns)
+        self.table("sources", table.rename(columns=lambda name: name.replace("_", " ")))
+        for credit in dict.fromkeys(stamp["params"]["credit"] for stamp, _ in self.studies):
+            self.say(f"> **Data:** {words.text(credit)}.")
+
+    def headline(self) -> None:
+        count = len(self.studies)
+        figure, grid = style.canvas(0.7 + 1.6 * count, count, 1, sharex=True, squeeze=False)
+        for axes, (stamp, scores) in zip(grid.flat, self.studies, strict=True):
+            dots.ladder(axes, scores, words.PROTOCOLS)
+            people = f"{stamp['people']} people, {stamp['people_with_positives']} ever positive"
+            axes.set_title(f"{stamp['title']}: {people}", loc="left", weight="bold")
+            axes.label_outer()
+        style.legend_above(figure, grid.flat[0])
+        credits = "; ".join(
+            dict.fromkeys(s["params"]["credit"].split(", doi")[0] for s, _ in self.studies)
+        )
+        figure.text(0.5, 0, f"Data: {credits}", ha="center", va="top", size=7, color=style.GREY)
+        self.figure("headline", figure, "The thesis's method on real data, scored in three ways.")
+        for stamp, scores in self.studies:
+            self.say(f"{words.text(stamp['title'])}. {words.headline(scores, words.PROTOCOLS)}")
+
+    def summary(self) -> None:
+        """The selected model and the baselines."""
+        scores = pd.concat(scores.assign(study=stamp["title"]) for stamp, scores in self.studies)
+        for metric in ("auc", "auc_within_person", "f1"):
+            rows = scores[scores["approach"].isna() & (scores["metric"] == metric)]
+            rows = rows.assign(score=rows.apply(words.interval, axis="columns"))
+            table = rows.pivot(index=["study", "model"], columns="protocol", values="score")
+            table = table[list(words.PROTOCOLS)].rename(columns=words.PROTOCOLS)
+            self.say(f"**{dots.METRICS[metric]}**")
+            self.table(metric, table.rename_axis(columns=None).reset_index())
+
+    def every_model(self) -> None:
+        order = sorted(
+            {m for _, scores in self.studies for m in scores.dropna(subset="approach")["model"]}
+        )
+        for number, (stamp, scores) in enumerate(self.studies, start=1):
+            figure = dots.every_model(scores, "auc", order, words.PROTOCOLS)
+            self.figure(f"models_{number}", figure, f"{stamp['title']}: AUC with 95% intervals.")
+
+    def stamps(self) -> None:
+        rows = [
+            {
+                "study": stamp["title"],
+                "each search": words.search_size(Search(**stamp["params"]["budget"]["search"])),
+                "trained on a sample": ", ".join(stamp["subsampled"]),
+                "rows in that sample": stamp["params"]["budget"]["quadratic_rows"]
+                if stamp["subsampled"]
+                else "",
+                "selected, all rows": stamp["selected"]["all"],
+                "commit": stamp["commit"],
+                "data SHA-256": stamp["data_sha256"][:12],
+            }
+            for stamp, _ in self.studies
+        ]
+        self.table("stamps", pd.DataFrame(rows))

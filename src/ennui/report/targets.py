@@ -1,0 +1,101 @@
+"""Chapter 3: four ways to turn the rating into classes."""
+
+import pandas as pd
+
+from ennui.report.page import style
+from ennui.report.page.chapter import Chapter
+from ennui.report.page.words import listed
+
+BINNINGS = {
+    "two_intervals": "two equal intervals",
+    "two_counts": "two equal counts",
+    "three_intervals": "three equal intervals",
+    "three_counts": "three equal counts",
+}
+SETTINGS = ["kernel", "degree", "C", "gamma"]
+
+
+class Targets(Chapter):
+    def __init__(self, study: str) -> None:
+        super().__init__(study, "targets")
+        self.classes = self.study.load("targets/classes")
+        self.fits = self.study.load("targets/grid")
+        self.thesis = self.published("targets").set_index("binning")
+
+    def binnings(self) -> None:
+        rows = [
+            {
+                "binning": BINNINGS[name],
+                "ratings in each class": "; ".join(
+                    f"{c.lowest:.3g} to {c.highest:.3g}" for c in classes.itertuples()
+                ),
+                "answers": "/".join(classes["rows"].astype(str)),
+                "published answers (section 3.3.5)": self.thesis.loc[name, "counts"],
+            }
+            for name, classes in self.classes.groupby("binning", sort=False)
+        ]
+        self.table("binnings", pd.DataFrame(rows))
+
+    def grid(self) -> None:
+        if skipped := [
+            label for name, label in BINNINGS.items() if name not in set(self.fits["binning"])
+        ]:
+            self.say(f"The ratings do not fill the classes of {listed(skipped)}: not scored.")
+        if self.fits.empty:
+            return
+        budget = self.study.params.budget
+        self.say(
+            f"Each binning is scored with {len(self.fits[SETTINGS].drop_duplicates())} settings "
+            f"on {budget.targets.folds} folds, each training on at most {budget.quadratic_rows:,} "
+            f"rows. {(~self.fits['converged']).sum():,} of the {len(self.fits):,} results come "
+            "from a fit that stopped at its cap on iterations."
+        )
+        best = self._best()
+        self.table("best", best.rename(index=BINNINGS).reset_index())
+        self._draw(best)
+        gain = best["accuracy"] - best["majority class"]
+        self.say(
+            f"The highest accuracy is {best['accuracy'].max():.3f}, with "
+            f"{BINNINGS[best['accuracy'].idxmax()]}. The largest gain over always naming the "
+            f"commonest class is {gain.max():+.3f}, with {BINNINGS[gain.idxmax()]}. From here on, "
+            f"a rating of {self.study.params.threshold:g} or more is positive."
+        )
+
+    def _best(self) -> pd.DataFrame:
+        means = (
+            self.fits.groupby(["binning", *SETTINGS], sort=False)["accuracy"].mean().reset_index()
+        )
+        best = means.loc[means.groupby("binning", sort=False)["accuracy"].idxmax()].set_index(
+            "binning"
+        )
+        best["degree"] = best["degree"].astype("Int64").where(best["kernel"] == "poly")
+        best["gamma"] = best["gamma"].where(best["kernel"] != "linear")
+        best["majority class"] = self.classes.groupby("binning")["rows"].agg(_majority)
+        best["published (Table 3.6)"] = self.thesis["accuracy"]
+        counts = self.thesis["counts"].str.split("/").explode().astype(int)
+        best["majority class in the thesis"] = counts.groupby("binning").agg(_majority)
+        return best
+
+    def _draw(self, best: pd.DataFrame) -> None:
+        figure, panels = style.canvas(2.6, 1, 2, sharex=True, sharey=True)
+        sides = {
+            "this study": ("accuracy", "majority class"),
+            "published, on the thesis's data": (
+                "published (Table 3.6)",
+                "majority class in the thesis",
+            ),
+        }
+        labels = [BINNINGS[name] for name in best.index]
+        for axes, (title, (reached, guessed)) in zip(panels, sides.items(), strict=True):
+            axes.hlines(labels, best[guessed], best[reached], color=style.PALE)
+            axes.plot(
+                best[guessed], labels, "D", color=style.INK, mfc="white", label="commonest class"
+            )
+            axes.plot(best[reached], labels, "o", color=style.PLAIN, label="best SVM of the grid")
+            axes.set(title=title, xlabel="accuracy", ylim=(len(labels) - 0.5, -0.5))
+        style.legend_above(figure, panels[0])
+        self.figure("accuracy", figure, "What the best SVM adds to a guess, for each binning.")
+
+
+def _majority(counts: pd.Series) -> float:
+    return counts.max() / counts.sum()

@@ -1,0 +1,1 @@
+"""The genetic algorithm, and the search of one family with it."""

@@ -1,0 +1,90 @@
+"""Tune one family on a set of folds, fitting each distinct model once."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ennui.models.shared.family import Family, Prediction, Split
+from ennui.models.shared.space import Settings, Space, key
+from ennui.search.genetic import Evolution, evolve
+
+# From a fold's test labels and scores to a number: higher is better, and NaN is "undefined here".
+Objective = Callable[[np.ndarray, np.ndarray], float]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One distinct model, scored on every fold."""
+
+    settings: Settings
+    score: float
+    unconverged: int
+    unreached: int
+
+
+@dataclass(frozen=True)
+class Tuned:
+    best: Trial
+    trials: list[Trial]
+    generations: list[list[float]]  # each generation's scores, best first
+
+
+@dataclass
+class Tuner:
+    family: Family
+    fixed: Settings
+    splits: Sequence[Split]
+    answers: Sequence[np.ndarray]  # each split's test labels
+    objective: Objective
+    trials: dict[str, Trial] = field(default_factory=dict)
+
+    @property
+    def space(self) -> Space:
+        rows, features = np.max([split.x_train.shape for split in self.splits], axis=0)
+        return self.family.space(int(rows), int(features))
+
+    def tune(self, plan: Evolution, seed: int) -> Tuned:
+        history = list(evolve(self.space, self.score, plan, np.random.default_rng(seed)))
+        best = self.trials[key(self._settings(history[-1][0].chromosome))]
+        scores = [[individual.score for individual in generation] for generation in history]
+        return Tuned(best, list(self.trials.values()), scores)
+
+    def score(self, chromosomes: Sequence[Settings]) -> list[float]:
+        """The mean objective of each chromosome. Those not yet tried go to the family at once."""
+        candidates = [self._settings(chromosome) for chromosome in chromosomes]
+        new = {key(c): c for c in candidates if key(c) not in self.trials}
+        if new:
+            batch = predict(self.family, list(new.values()), self.splits)
+            for (name, settings), predictions in zip(new.items(), batch, strict=True):
+                self.trials[name] = self._trial(settings, predictions)
+        return [self.trials[key(candidate)].score for candidate in candidates]
+
+    def _settings(self, chromosome: Settings) -> Settings:
+        return self.family.effective(self.family.fixed | self.fixed | chromosome)
+
+    def _trial(self, settings: Settings, predictions: list[Prediction]) -> Trial:
+        scores = [
+            self.objective(y, p.score) for y, p in zip(self.answers, predictions, strict=True)
+        ]
+        defined = [score for score in scores if not np.isnan(score)]
+        return Trial(
+            settings,
+            score=float(np.mean(defined)) if defined else 0.0,
+            unconverged=sum(not p.converged for p in predictions),
+            unreached=sum(p.unreached for p in predictions),
+        )
+
+
+def predict(
+    family: Family, candidates: Sequence[Settings], splits: Sequence[Split]
+) -> list[list[Prediction]]:
+    """The family's predictions, except that a split with one class to learn predicts that class."""
+    learnable = [split for split in splits if np.ptp(split.y_train) > 0]
+    batch = family.batch(candidates, learnable) if learnable else [[] for _ in candidates]
+    fitted = [dict(zip(learnable, predictions, strict=True)) for predictions in batch]
+    return [[found.get(split) or _only_class(split) for split in splits] for found in fitted]
+
+
+def _only_class(split: Split) -> Prediction:
+    return Prediction(np.full(len(split.x_test), float(split.y_train[0])))

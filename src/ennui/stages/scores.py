@@ -1,0 +1,35 @@
+"""Select a model, and score it with every other model and the baselines."""
+
+import pandas as pd
+
+from ennui.core.study import Study, write_csv, write_json
+from ennui.evaluation.folds import scopes
+from ennui.evaluation.scoring import baselines, pick, score, selected
+
+
+def run(study: Study) -> None:
+    assigned, winners = study.load("folds"), _gather(study, "winners")
+    picks, predictions = pick(winners, "scope"), _gather(study, "predictions")
+    guesses = baselines(assigned, scopes(assigned, study.params.shuffle))
+    everything = pd.concat([predictions, selected(predictions, picks), guesses], ignore_index=True)
+    scores = score(everything, assigned).round(4)
+    scores["data"] = "simulated" if study.load_json("table/about")["simulated"] else "real"
+
+    study.save("selection/winners", winners.assign(selected=winners.index.isin(picks.index)))
+    write_csv(study.reports / "scores.csv", scores)
+    _write_for_dvc(study, scores)
+
+
+def _gather(study: Study, name: str) -> pd.DataFrame:
+    folders = map(study.search_folder, sorted(study.params.all_models))
+    return pd.concat((study.load(f"{folder}/{name}") for folder in folders), ignore_index=True)
+
+
+def _write_for_dvc(study: Study, scores: pd.DataFrame) -> None:
+    """What `dvc metrics show` and `dvc plots show` read."""
+    headline = scores[scores["model"] == "selected"].dropna(subset="value").groupby("protocol")
+    metrics = {name: rows.set_index("metric")["value"].to_dict() for name, rows in headline}
+    write_json(study.reports / "metrics.json", {"data": scores["data"].iloc[0], **metrics})
+    auc = scores[(scores["metric"] == "auc") & scores["approach"].notna()]
+    wide = auc.pivot(index=["data", "model", "approach"], columns="protocol", values="value")
+    write_csv(study.reports / "auc.csv", wide.reset_index())

@@ -1,0 +1,90 @@
+"""Search one family, in every approach and scope."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from ennui import models
+from ennui.core.study import APPROACHES, Study
+from ennui.core.workers import run_all
+from ennui.evaluation.folds import Scope, scopes
+from ennui.evaluation.nested import Outcome, Rows, search
+from ennui.models.shared.family import Family
+from ennui.models.shared.space import Settings, key
+from ennui.search.genetic import Evolution
+from ennui.stages.prepared import load_rows
+
+Tables = dict[str, pd.DataFrame]
+
+
+def run(study: Study, model: str) -> None:
+    params, folder = study.params, study.search_folder(model)
+    family = models.family(model)
+    models.check(model, (params.models | params.boosters)[model])
+    found = scopes(study.load("folds"), params.shuffle)
+    tasks = [(study, model, approach, scope) for scope in found for approach in APPROACHES]
+    done = run_all(family.title, _search, tasks, params.jobs)
+    for name in done[0]:
+        study.save(f"{folder}/{name}", pd.concat(t[name] for t in done if name in t))
+
+    rows = max(len(fold.train) for fold in found[0].inner)
+    space = family.space(rows, load_rows(study, 1, found[0]).x.shape[1])
+    about = {
+        "title": family.title,
+        "paradigm": family.paradigm,
+        "space": {gene: str(values) for gene, values in space.items()},
+        "boostable": family.reweighted is not None,
+    }
+    study.save_json(f"{folder}/about", about)
+
+
+def _search(study: Study, model: str, approach: int, scope: Scope) -> Tables:
+    params, family = study.params, models.family(model)
+    fixed = _fixed(study, family, approach, scope)
+    rows = load_rows(study, approach, scope)
+    if family.quadratic or ("base" in fixed and models.family(fixed["base"]).quadratic):
+        rows = replace(rows, most=params.budget.quadratic_rows)
+    budget, mutation = params.budget.search, params.mutation
+    plan = Evolution(budget.population, budget.generations, mutation.rate, mutation.per)
+    outcome = search(family, fixed, rows, scope, plan)
+
+    tables = _tables(outcome, rows, scope)
+    if family.history and not scope.nested:
+        fold = scope.inner[0]
+        losses = family.history(outcome.tuned.best.settings, rows.split(fold), rows.y[fold.test])
+        tables["losses"] = pd.DataFrame(losses).assign(epoch=lambda table: table.index + 1)
+    labels = {"model": model, "approach": approach, "scope": scope.name}
+    return {name: table.assign(**labels) for name, table in tables.items()}
+
+
+def _fixed(study: Study, family: Family, approach: int, scope: Scope) -> Settings:
+    if family.name in study.params.boosters:
+        base = study.load_json("boosters/bases").get(f"{scope.name} {approach}", {})
+        return base | study.params.boosters[family.name]
+    return study.params.models[family.name]
+
+
+def _tables(outcome: Outcome, rows: Rows, scope: Scope) -> Tables:
+    tuned = outcome.tuned
+    winner = {
+        "settings": key(tuned.best.settings),
+        "inner_score": tuned.best.score,
+        "threshold": outcome.threshold,
+        "candidates": len(tuned.trials),
+        "fits": len(tuned.trials) * len(scope.inner),
+        "unconverged": sum(trial.unconverged for trial in tuned.trials),
+        "unreached": sum(trial.unreached for trial in tuned.trials),
+        "subsampled": any(len(f.train) > (rows.most or len(f.train)) for f in scope.folds),
+    }
+    progress = [
+        (number, scores[0], sum(scores) / len(scores))
+        for number, scores in enumerate(tuned.generations, start=1)
+    ]
+    return {
+        "winners": pd.DataFrame([winner]),
+        "trials": pd.DataFrame(
+            {"settings": key(t.settings), "score": t.score} for t in tuned.trials
+        ),
+        "progress": pd.DataFrame(progress, columns=["generation", "best", "mean"]),
+        "predictions": outcome.predictions,
+    }

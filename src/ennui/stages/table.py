@@ -1,0 +1,19 @@
+"""Read and clean the input."""
+
+from dataclasses import asdict
+
+from ennui.core.study import Study
+from ennui.data.sources import read, scale
+
+
+def run(study: Study) -> None:
+    data = study.params.data
+    reading = read(study.root / data.path, data)
+    study.save("table/rows", reading.table)
+    about = {
+        "simulated": reading.simulated,
+        "scale": scale(reading, data),
+        "derived": reading.derived,
+        "removals": [asdict(removal) for removal in reading.removals],
+    }
+    study.save_json("table/about", about)

@@ -1,0 +1,27 @@
+"""Run one stage of dvc.yaml: `python src/stage.py NAME [ARGUMENT]...`, from the study's folder.
+
+As a script in src/, it imports the code beside it: the same files that DVC watches.
+"""
+
+import importlib
+import os
+import sys
+from pathlib import Path
+
+
+def main(name: str, *arguments: str) -> None:
+    # Sums differ in their last digit with the number of threads, and scores must not.
+    for library in ("OMP", "OPENBLAS", "MKL"):
+        os.environ[f"{library}_NUM_THREADS"] = "1"
+
+    from ennui.core.errors import InputError
+    from ennui.core.study import Study
+
+    try:
+        importlib.import_module(f"ennui.stages.{name}").run(Study(Path.cwd()), *arguments)
+    except InputError as error:
+        sys.exit(f"Error: {error}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
