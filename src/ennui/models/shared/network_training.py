@@ -16,7 +16,7 @@ from ennui.models.shared.network_optimizers import coefficients
 from ennui.models.shared.network_plan import NO_ROW, Plan, Weights
 
 LANES = 4  # more lanes are hardly faster, and more of them stand empty
-CHUNK_STEPS = 128  # rows go in a chunk at a time, so their number is no part of a compiled shape
+CHUNK_STEPS = 512  # rows go in a chunk at a time, so their number is no part of a compiled shape
 
 
 class Shape(NamedTuple):
