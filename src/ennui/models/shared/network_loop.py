@@ -3,7 +3,7 @@
 The first axis of every array is the lane: one network, which no other lane can affect.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -64,9 +64,23 @@ def _logits(weights: list[tf.Tensor], batch: Chunk) -> tf.Tensor:
     signal = batch.x
     for layer, (kernel, bias) in enumerate(zip(weights[:-2:2], weights[1:-2:2], strict=True)):
         scale = batch.scale[:, layer]
-        output = tf.nn.relu(signal @ kernel + bias) * tf.where(batch.kept[:, layer], scale, 0.0)
+        output = tf.nn.relu(_product(signal, kernel) + bias) * tf.where(
+            batch.kept[:, layer], scale, 0.0
+        )
         signal = tf.where(scale > 0, output, signal) if layer else output
     return signal @ weights[-2] + weights[-1]
+
+
+@tf.custom_gradient
+def _product(signal: tf.Tensor, kernel: tf.Tensor) -> tuple[tf.Tensor, Callable]:
+    """`signal @ kernel`, with the usual gradient written so that it runs faster."""
+
+    def backward(upstream: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        # XLA would fold a plain transpose into the product, and then pick a slower routine.
+        transposed = tf.stack(tf.unstack(signal, axis=1), axis=2)
+        return tf.matmul(upstream, kernel, transpose_b=True), transposed @ upstream
+
+    return signal @ kernel, backward
 
 
 def _update(old: Parameter, gradient: tf.Tensor, batch: Chunk) -> Parameter:
