@@ -105,7 +105,7 @@ def _parameters(out: Path, table: Path | None, changes: Mapping[str, Any]) -> An
     chosen = validate({**params, "threshold": params["threshold"] or 0})
     reading = read(table or (out if existing else TEMPLATE) / chosen.data.path, chosen.data)
     rescaled = chosen.data.scale != before.data.scale and "threshold" not in changes
-    if params["threshold"] is None or (rescaled and not existing):
+    if params["threshold"] is None or rescaled:
         params["threshold"] = sum(scale(reading, chosen.data)) / 2
     assign(reading.table, params["threshold"], chosen.budget.folds, chosen.seed)
     for name, fixed in (chosen.models | chosen.boosters).items():

@@ -9,7 +9,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from ennui.errors import InputError
+from ennui.core.errors import InputError
 from ennui.models.adaboost import FAMILY
 from ennui.models.shared.family import Split
 

@@ -17,6 +17,8 @@ def read(path: Path, data: Data) -> Reading:
     if not path.exists():
         raise InputError(f"There is nothing at {path}. Check the path.")
     if data.reader == "boredomapp":
+        if data.person or data.rating or data.time:
+            raise InputError("--person, --rating and --time name columns, so give a CSV file too.")
         reading = _without(read_boredomapp(path), data.drop)
     elif data.reader == "extrasensory":
         reading = _without(read_extrasensory(path, data.rating or "BORED"), data.drop)

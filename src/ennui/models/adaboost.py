@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit, logit
 from sklearn.ensemble import AdaBoostClassifier
 
-from ennui.errors import InputError
+from ennui.core.errors import InputError
 from ennui.models import family
 from ennui.models.shared.family import Family, Prediction, Refit, Split, one_by_one
 from ennui.models.shared.space import Choice, Integer, Settings, Space, key, without

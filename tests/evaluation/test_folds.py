@@ -1,0 +1,82 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.model_selection import StratifiedKFold
+
+from ennui.core.errors import InputError
+from ennui.core.params import Folds
+from ennui.evaluation.folds import assign, sample, scopes
+from ennui.evaluation.scoring import baselines, pick
+
+COUNTS = Folds(rows=10, outer=5, inner=3)
+
+
+def ratings(seed, people=20, rows=200):
+    rng = np.random.default_rng(seed)
+    return pd.DataFrame(
+        {"person": rng.integers(people, size=rows).astype(str), "rating": rng.random(rows)}
+    )
+
+
+@given(st.integers(0, 10**6))
+def test_no_person_is_on_both_sides_and_every_row_is_tested_once(seed):
+    table = ratings(seed)
+    person, tested = table["person"].to_numpy(), []
+    for scope in scopes(assign(table, 0.5, COUNTS, seed))[1:]:
+        [outer] = scope.tests["new_people"]
+        tested.extend(outer.test)
+        assert len(scope.inner) == 3
+        for fold in scope.inner:
+            sides = [set(person[rows]) for rows in (fold.train, fold.test, outer.test)]
+            assert sum(map(len, sides)) == len(set(person))
+    assert sorted(tested) == list(range(len(table)))
+
+
+def test_unshuffled_folds_are_scikit_learns():
+    assigned = assign(ratings(0), 0.5, COUNTS, 0)
+    expected = [list(test) for _, test in StratifiedKFold(10).split(assigned, assigned["positive"])]
+    shuffled, ordered = scopes(assigned)[0], scopes(assigned, shuffle=False)[0]
+    assert [list(fold.test) for fold in shuffled.tests["thesis_unshuffled"]] == expected
+    assert [list(fold.test) for fold in shuffled.inner] != expected
+    assert [list(fold.test) for fold in ordered.inner] == expected
+
+
+def test_a_person_on_both_sides_is_refused():
+    assigned = assign(ratings(0), 0.5, COUNTS, 0)
+    assigned.loc[0, "outer"] = (assigned.loc[0, "outer"] + 1) % 5
+    with pytest.raises(AssertionError, match="both sides"):
+        scopes(assigned)
+
+
+@pytest.mark.parametrize(
+    ("people", "threshold", "cause"), [(4, 0.5, "too few people"), (20, 2, "another threshold")]
+)
+def test_too_little_data_is_explained(people, threshold, cause):
+    with pytest.raises(InputError, match=cause):
+        assign(ratings(0, people), threshold, COUNTS, 0)
+
+
+def test_a_sample_keeps_a_rare_class():
+    labels = (np.arange(1000) < 2) * 1
+    kept = sample(np.arange(1000), labels, 100, seed=0)
+    assert (len(set(kept)), labels[kept].sum()) == (100, 1)
+
+
+def test_person_mean_is_the_own_training_rate_or_everyones():
+    assigned = assign(ratings(0), 0.5, COUNTS, 0)
+    guesses = baselines(assigned, scopes(assigned)).query("model == 'person_mean' and row == 0")
+    score, row = guesses.set_index("protocol")["score"], assigned.iloc[0]
+    own = assigned[
+        (assigned["person"] == row["person"]) & (assigned["shuffled"] != row["shuffled"])
+    ]
+    assert score["thesis"] == own["positive"].mean()
+    assert score["new_people"] == assigned.loc[assigned["outer"] != row["outer"], "positive"].mean()
+
+
+def test_each_scope_picks_its_best_inner_score():
+    winners = pd.DataFrame(
+        {"scope": list("aabb"), "model": list("xyxy"), "inner_score": [1, 2, 4, 3]}
+    )
+    assert pick(winners, "scope")["model"].tolist() == ["y", "x"]

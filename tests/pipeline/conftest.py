@@ -1,0 +1,48 @@
+import importlib
+from pathlib import Path
+
+import pytest
+
+from ennui.core.params import read_yaml, validate
+from ennui.core.study import Study
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture(scope="session")
+def in_process(tmp_path_factory):
+    """Make a study on a table, whose stages run here and not through DVC."""
+
+    class InProcess(Study):
+        def stage(self, name, *arguments):
+            importlib.import_module(f"ennui.stages.{name}").run(self, *arguments)
+
+        def prepare(self):
+            for number in (1, 2, 3):
+                self.stage(f"approach{number}")
+
+        def fit(self):
+            for model in self.params.models:
+                self.stage("search", model)
+            self.stage("bases")
+            for model in self.params.boosters:
+                self.stage("search", model)
+            self.stage("scores")
+
+    def make(table, models, boosters=(), seed=0):
+        params = read_yaml(ROOT / "params.yaml")
+        params.update(profile="quick", jobs=1, seed=seed)
+        params.update(models={m: {} for m in models}, boosters={m: {} for m in boosters})
+        params["profiles"]["quick"].update(
+            folds={"rows": 3, "outer": 5, "inner": 3},
+            search={"population": 7, "generations": 2},
+            imputation={"candidates": 1, "total_candidates": 1, "rows": 100, "columns": 2},
+        )
+        study = InProcess(tmp_path_factory.mktemp("study"))
+        vars(study)["params"] = validate(params)
+        study.save("table/rows", table)
+        study.save_json("table/about", {"simulated": True, "scale": [0, 100]})
+        study.stage("folds")
+        return study
+
+    return make

@@ -1,0 +1,109 @@
+"""Laying out a study folder. DVC itself runs in test_repro.py."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from filelock import FileLock
+
+from ennui import project
+from ennui.core.errors import InputError
+
+COLUMNS = {"data": {"person": "who", "rating": "stress"}}
+
+
+@pytest.fixture(autouse=True)
+def without_dvc(monkeypatch):
+    monkeypatch.setattr(project, "_repro", lambda out: None)
+
+
+@pytest.fixture
+def table(tmp_path):
+    rng = np.random.default_rng(0)
+    columns = {"who": np.arange(200) // 10, "stress": rng.integers(1, 8, 200)}
+    columns |= {"calm": rng.integers(0, 2, 200), "steps": rng.random(200)}
+    pd.DataFrame(columns).to_csv(tmp_path / "my study.csv", index=False)
+    return tmp_path / "my study.csv"
+
+
+def test_a_table_gets_its_own_subject_and_the_middle_of_its_scale(tmp_path, table):
+    study = project.run(tmp_path / "out", table, COLUMNS)
+    assert (study.params.subject, study.params.threshold) == ("stress", 4)
+    assert (study.root / study.params.data.path).read_bytes() == table.read_bytes()
+    assert "/input/" in (study.root / ".gitignore").read_text()
+
+
+def test_options_stay_until_they_are_given_again(tmp_path, table):
+    out = tmp_path / "out"
+    project.run(out, table, COLUMNS | {"threshold": 6, "models": ["knn", "adaboost"]})
+    params = project.run(out, table, COLUMNS | {"seed": 3}).params
+    assert (params.threshold, params.seed, params.all_models) == (6, 3, ["knn", "adaboost"])
+    assert project.run(out).params == params
+
+
+def test_a_new_rating_or_scale_gets_a_new_threshold(tmp_path, table):
+    out = tmp_path / "out"
+    project.run(out, table, COLUMNS)
+    assert project.run(out, None, {"data": {"scale": [0, 10]}}).params.threshold == 5
+    assert project.run(out, None, {"data": {"rating": "calm"}}).params.threshold == 0.5
+
+
+def test_a_folder_with_other_files_is_left_alone(tmp_path, table):
+    with pytest.raises(InputError, match="holds other files"):
+        project.run(tmp_path)
+    assert list(tmp_path.iterdir()) == [table]
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"data": {"person": "who", "rating": "stres"}}, "stress"),
+        (COLUMNS | {"threshold": 9}, "another threshold"),
+        (COLUMNS | {"models": ["forrest"]}, "forest"),
+        ({}, "--person and --rating"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_is_written(tmp_path, table, changes, cause):
+    with pytest.raises(InputError, match=cause):
+        project.run(tmp_path / "out", table, changes)
+    assert not (tmp_path / "out").exists()
+
+
+def test_columns_without_a_table_are_refused(tmp_path):
+    with pytest.raises(InputError, match="CSV"):
+        project.run(tmp_path / "out", None, COLUMNS)
+
+
+def test_an_upgrade_replaces_outdated_files_and_keeps_edited_ones(tmp_path, monkeypatch):
+    out, newer = tmp_path / "out", project._template()
+    older = newer | {"dvc.yaml": b"old", "notebooks/models.yaml": b"old", "src/gone.py": b"old"}
+    with monkeypatch.context() as patch:
+        patch.setattr(project, "_template", lambda: older)
+        project.run(out)
+    (out / "notebooks/models.yaml").write_bytes(b"mine")
+    project.run(out)
+    assert (out / "dvc.yaml").read_bytes() == newer["dvc.yaml"]
+    assert (out / "notebooks/models.yaml").read_bytes() == b"mine"
+    assert not (out / "src/gone.py").exists()
+
+
+def test_an_edited_input_is_not_overwritten(tmp_path, table):
+    study = project.run(tmp_path / "out", table, COLUMNS)
+    copy = study.root / study.params.data.path
+    copy.write_bytes(table.read_bytes() + b"0,1,1,0.5\n")
+    with pytest.raises(InputError, match="was edited"):
+        project.run(study.root, table)
+    assert copy.read_bytes().endswith(b"0,1,1,0.5\n")
+
+
+def test_a_second_run_in_one_folder_is_refused(tmp_path):
+    out = project.run(tmp_path / "out").root
+    with FileLock(out / ".ennui.lock"), pytest.raises(InputError, match="Another run"):
+        project.run(out)
+
+
+def test_a_folder_of_a_later_format_is_refused(tmp_path):
+    (tmp_path / ".ennui.json").write_text(json.dumps({"format": 2, "files": {}}))
+    with pytest.raises(InputError, match="later version"):
+        project.run(tmp_path)
