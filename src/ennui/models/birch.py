@@ -1,8 +1,13 @@
 """BIRCH with two clusters (section 4.2.2)."""
 
-from sklearn.cluster import Birch
+from hashlib import sha256
 
-from ennui.models.shared.clusters import CLUSTERS, ClusterClassifier
+import numpy as np
+from sklearn.cluster import AgglomerativeClustering, Birch
+from sklearn.metrics import pairwise_distances_argmin
+
+from ennui.models.shared.cf_tree import subcluster_centres
+from ennui.models.shared.clusters import CLUSTERS, ClusterClassifier, cluster_scores
 from ennui.models.shared.family import Family, Prediction, Split, one_by_one
 from ennui.models.shared.space import Choice, Integer, Real, Settings, Space, without
 
@@ -24,9 +29,20 @@ def build(settings: Settings, seed: int) -> ClusterClassifier:
     return ClusterClassifier(Birch(n_clusters=CLUSTERS, **settings))
 
 
+def scores_by_subcluster(centres: np.ndarray, split: Split) -> np.ndarray:
+    """Ward's linkage joins the subclusters, and each row goes with the nearest of them."""
+    if len(centres) < CLUSTERS:
+        return np.full(len(split.x_test), split.y_train.mean())
+    clusters = AgglomerativeClustering(CLUSTERS).fit_predict(centres)
+    train, test = (pairwise_distances_argmin(x, centres) for x in (split.x_train, split.x_test))
+    return cluster_scores(clusters[train], split.y_train, clusters[test])
+
+
 def predict(settings: Settings, split: Split) -> Prediction:
-    model = build(settings, split.seed).fit(split.x_train, split.y_train)
-    return Prediction(model.predict_proba(split.x_test)[:, 1])
+    """Most small thresholds merge only equal rows, and so end with the same subclusters."""
+    centres = subcluster_centres(split.x_train, **settings)
+    name = "subclusters", sha256(centres.tobytes()).digest()
+    return Prediction(split.shared(name, lambda: scores_by_subcluster(centres, split)))
 
 
 FAMILY = Family(

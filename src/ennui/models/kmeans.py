@@ -1,11 +1,12 @@
 """K-means with two clusters (section 4.2.2)."""
 
+import numpy as np
 from sklearn.cluster import KMeans
 
 from ennui.models.shared.clusters import CLUSTERS, ClusterClassifier, cluster_scores
 from ennui.models.shared.family import Family, Prediction, Split, one_by_one
 from ennui.models.shared.space import Choice, Real, Settings, Space, without
-from ennui.models.shared.two_means import MAX_ITER, STARTS, nearest_centres, two_means
+from ennui.models.shared.two_means import MAX_ITER, STARTS, TwoMeans, assign
 
 
 def space(rows: int, features: int) -> Space:
@@ -24,8 +25,11 @@ def build(settings: Settings, seed: int) -> ClusterClassifier:
 
 
 def predict(settings: Settings, split: Split) -> Prediction:
-    fit = two_means(split.x_train, settings["tol"], split.seed)
-    asked = nearest_centres(split.x_test, fit.centres)
+    runs = split.shared(
+        "two means", lambda: TwoMeans(split.x_train, np.random.RandomState(split.seed))
+    )
+    fit = runs.fit(settings["tol"])
+    asked, _ = assign(split.x_test, fit.centres)
     return Prediction(cluster_scores(fit.clusters, split.y_train, asked), fit.converged)
 
 

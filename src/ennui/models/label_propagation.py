@@ -9,6 +9,7 @@ from ennui.models.shared.propagation import (
     FIXED,
     GENES,
     effective,
+    gather,
     known_labels,
     normalise,
     settle,
@@ -22,13 +23,13 @@ from ennui.models.shared.space import Settings
 def predict(settings: Settings, split: Split) -> Prediction:
     """Known rows never change, so only the hidden rows' corner of the graph is iterated."""
     beliefs = known_labels(settings, split)
-    hidden = ~beliefs.any(axis=1)
+    hidden = ~beliefs.any(axis=0)
     if not hidden.any():
         return vote(beliefs, True, settings, split)
-    graph = weights(settings, split, f"hidden {settings['hidden']}", split.x_train[hidden])
-    from_known, among_hidden = graph @ beliefs, graph[:, hidden]
-    beliefs[hidden], converged = settle(
-        lambda current: normalise(from_known + among_hidden @ current), beliefs[hidden], settings
+    graph = weights(settings, split, split.x_train[hidden], f"hidden {settings['hidden']}")
+    from_known, among_hidden = gather(graph, beliefs), graph[:, hidden]
+    beliefs[:, hidden], converged = settle(
+        lambda now: normalise(from_known + gather(among_hidden, now)), beliefs[:, hidden], settings
     )
     return vote(beliefs, converged, settings, split)
 

@@ -10,6 +10,7 @@ from ennui.models.shared.propagation import (
     FIXED,
     GENES,
     effective,
+    gather,
     known_labels,
     settle,
     vote,
@@ -25,15 +26,15 @@ def space(rows: int, features: int) -> Space:
 
 
 def predict(settings: Settings, split: Split) -> Prediction:
-    graph = weights(settings, split, "train", split.x_train)
-    # No row is its own neighbour. Clearing the diagonal twice is harmless to a cached graph.
-    graph[(graph.diagonal().nonzero()[0],) * 2] = 0
-    degrees = graph.sum(axis=0)[:, None]
+    graph = weights(settings, split, split.x_train, "train")
+    loops = graph.diagonal().nonzero()[0]
+    graph[loops, loops] = 0
+    degrees = graph.sum(axis=0)
     scale = 1 / np.sqrt(np.where(degrees == 0, 1, degrees))
     known, alpha = known_labels(settings, split), settings["alpha"]
     kept, spread = (1 - alpha) * known, alpha * scale
     beliefs, converged = settle(
-        lambda current: kept + spread * (graph @ (scale * current)), known, settings
+        lambda now: kept + spread * gather(graph, scale * now), known, settings
     )
     return vote(beliefs, converged, settings, split)
 

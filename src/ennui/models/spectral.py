@@ -6,7 +6,6 @@ from typing import Self
 
 import numpy as np
 from scipy.linalg import eigh
-from scipy.sparse.csgraph import laplacian
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.cluster._spectral import discretize
 from sklearn.metrics.pairwise import rbf_kernel
@@ -15,10 +14,11 @@ from sklearn.neighbors import kneighbors_graph
 from ennui.models.shared.clusters import ClusterClassifier, scores_by_nearest_row
 from ennui.models.shared.family import Family, Prediction, Split, one_by_one
 from ennui.models.shared.space import Choice, Integer, Real, Settings, Space, without
-from ennui.models.shared.two_means import two_means
+from ennui.models.shared.two_means import TwoMeans
 
 MAX_COMPONENTS = 100
 KEPT_EMBEDDINGS = 32  # about 1 MB each
+KMEANS_TOL = 1e-4  # the library's default
 
 
 def space(rows: int, features: int) -> Space:
@@ -41,19 +41,34 @@ def effective(settings: Settings) -> Settings:
     return without(settings, unused, "eigen_solver", "eigen_tol", "degree", "coef0")
 
 
-def embed(x: np.ndarray, affinity: str, gamma: float, n_neighbors: int) -> np.ndarray:
+def affinities(x: np.ndarray, affinity: str, gamma: float, n_neighbors: int) -> np.ndarray:
+    """Single precision is faster, but cannot tell apart the eigenvalues of a flat RBF kernel."""
     if affinity == "rbf":
-        graph = rbf_kernel(x, gamma=gamma)
-    else:
-        links = kneighbors_graph(x, min(n_neighbors, len(x)), include_self=True)
-        graph = ((links + links.T) / 2).toarray()
-    matrix, scale = laplacian(graph, normed=True, return_diag=True, copy=False)
-    np.fill_diagonal(matrix, 1)
-    _, vectors = eigh(matrix, subset_by_index=(0, min(MAX_COMPONENTS, len(x)) - 1))
-    return vectors / scale[:, None]
+        return rbf_kernel(x, gamma=gamma)
+    links = kneighbors_graph(x, min(n_neighbors, len(x)), include_self=True)
+    return ((links + links.T) / 2).astype(np.float32).toarray()
+
+
+def embed(x: np.ndarray, affinity: str, gamma: float, n_neighbors: int) -> np.ndarray:
+    """The first eigenvectors of the normalised Laplacian, as many as any candidate can ask for."""
+    graph = affinities(x, affinity, gamma, n_neighbors)
+    np.fill_diagonal(graph, 0)
+    degrees = graph.sum(axis=0)
+    scale = 1 / np.sqrt(np.where(degrees == 0, 1, degrees))
+    # The Laplacian less the identity, which has the same eigenvectors in the same order.
+    graph *= scale
+    graph *= -scale[:, None]
+    wanted = 0, min(MAX_COMPONENTS, len(x)) - 1
+    _, vectors = eigh(graph.T, subset_by_index=wanted, overwrite_a=True, check_finite=False)
+    return vectors.astype(float) * scale[:, None]
 
 
 class ExactSpectralClustering(ClusterMixin, BaseEstimator):
+    """scikit-learn's SpectralClustering with a direct eigensolver in place of ARPACK.
+
+    As there, k-means makes two clusters and "discretize" up to one for each component.
+    """
+
     def __init__(
         self,
         affinity: str = "rbf",
@@ -76,9 +91,16 @@ class ExactSpectralClustering(ClusterMixin, BaseEstimator):
 
     def cluster(self, embedding: Callable[[str, float, int], np.ndarray]) -> np.ndarray:
         vectors = embedding(self.affinity, self.gamma, self.n_neighbors)[:, : self.n_components]
+        if self.n_components == 1:
+            # The first eigenvector is constant, so only rounding errors could split it.
+            return np.zeros(len(vectors), int)
+        rng = np.random.RandomState(self.random_state)
+        rng.uniform(size=len(vectors))  # The library spends these draws on ARPACK's start.
         if self.assign_labels == "kmeans":
-            return two_means(vectors, 1e-4, self.random_state).clusters
-        return discretize(vectors + 1e-100, random_state=self.random_state)
+            return TwoMeans(vectors, rng).fit(KMEANS_TOL).clusters
+        # A graph in many pieces leaves rows of zeros, which `discretize` cannot normalise.
+        vectors = np.where(vectors.any(axis=1, keepdims=True), vectors, 1e-12)
+        return discretize(vectors, random_state=rng)
 
 
 def build(settings: Settings, seed: int) -> ClusterClassifier:

@@ -4,6 +4,7 @@ import warnings
 from typing import Any, Self
 
 import numpy as np
+from numba import njit
 from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.exceptions import ConvergenceWarning
@@ -27,6 +28,15 @@ def cluster_scores(clusters: np.ndarray, y: np.ndarray, asked: np.ndarray) -> np
     if (shares == prior).all():
         return shares[asked]
     return 0.5 + (shares[asked] - prior) / 2
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def squared_distance(a: np.ndarray, b: np.ndarray) -> float:
+    """Over the length of `a`."""
+    total = 0.0
+    for i in range(len(a)):
+        total += (a[i] - b[i]) ** 2
+    return total
 
 
 def nearest_rows(x: np.ndarray, x_train: np.ndarray, metric: str) -> np.ndarray:

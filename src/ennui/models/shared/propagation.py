@@ -16,11 +16,12 @@ from ennui.models.shared.family import Prediction, Split
 from ennui.models.shared.space import Choice, Integer, Real, Settings, Space, without
 
 HIDDEN = -1  # scikit-learn's mark for a row without a label
+MAX_NEIGHBOURS = 30
 FIXED = {"hidden": 0.3, "max_iter": 1000}
 GENES: Space = {
     "kernel": Choice("rbf", "knn"),
     "gamma": Real(1e-4, 1, log=True),
-    "n_neighbors": Integer(1, 30),
+    "n_neighbors": Integer(1, MAX_NEIGHBOURS),
     "tol": Real(1e-9, 1, log=True),
 }
 
@@ -73,30 +74,49 @@ def with_hidden_labels(estimator: type, settings: Settings, seed: int) -> Hidden
 
 
 def known_labels(settings: Settings, split: Split) -> np.ndarray:
-    """A column for each class, with 1 where a training row is known to belong to it."""
+    """The first beliefs: for each class, 1 where a training row is known to belong to it."""
     labels = hide(split.y_train, settings["hidden"], split.seed)
-    return (labels[:, None] == [0, 1]).astype(float)
+    return np.array([labels == 0, labels == 1], dtype=float)
 
 
-def weights(settings: Settings, split: Split, name: str, x: np.ndarray) -> Any:
-    """The kernel from the rows `x`, which `name` stands for in the cache, to the training rows."""
+def _search(split: Split, x: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    search = NearestNeighbors(n_neighbors=min(count, len(split.x_train)))
+    return search.fit(split.x_train).kneighbors(x)
+
+
+def _neighbours(split: Split, x: np.ndarray, rows: str, count: int) -> np.ndarray:
+    """One search serves every count, but for ties, which the library breaks anew for each."""
+    widest = max(count, MAX_NEIGHBOURS) + 1
+    distances, nearest = split.shared(("search", rows, widest), lambda: _search(split, x, widest))
+    neighbours = nearest[:, :count].copy()
+    if count < nearest.shape[1]:
+        tied = distances[:, count] - distances[:, count - 1] < 1e-6
+        if tied.any():
+            neighbours[tied] = _search(split, x[tied], count)[1]
+    return neighbours
+
+
+def weights(settings: Settings, split: Split, x: np.ndarray, rows: str) -> Any:
+    """A new matrix of the kernel from `x` to the training rows. `rows` names `x` in the cache."""
     if settings["kernel"] == "rbf":
         distances = split.shared(
-            ("squared distances", name), lambda: euclidean_distances(x, split.x_train, squared=True)
+            ("squared distances", rows), lambda: euclidean_distances(x, split.x_train, squared=True)
         )
         kernel = distances * -settings["gamma"]
         return np.exp(kernel, out=kernel)
-    count = min(settings["n_neighbors"], len(split.x_train))
-    # One search for each count, as the library breaks ties differently for each.
-    search = NearestNeighbors(n_neighbors=count)
-    return split.shared(
-        ("neighbours", name, count),
-        lambda: csr_array(search.fit(split.x_train).kneighbors_graph(x)),
-    )
+    count = settings["n_neighbors"]
+    links = split.shared(("neighbours", rows, count), lambda: _neighbours(split, x, rows, count))
+    starts = np.arange(len(x) + 1) * links.shape[1]
+    return csr_array((np.ones(links.size), links.flatten(), starts), (len(x), len(split.x_train)))
+
+
+def gather(graph: Any, beliefs: np.ndarray) -> np.ndarray:
+    """The weighted sum of the neighbours' beliefs. Two vectors multiply faster than one matrix."""
+    return np.array([graph @ belief for belief in beliefs])
 
 
 def normalise(beliefs: np.ndarray) -> np.ndarray:
-    totals = beliefs[:, :1] + beliefs[:, 1:]
+    totals = beliefs[0] + beliefs[1]
     return beliefs / np.where(totals == 0, 1, totals)
 
 
@@ -113,7 +133,7 @@ def settle(
 
 def vote(beliefs: np.ndarray, converged: bool, settings: Settings, split: Split) -> Prediction:
     """Scores each test row by the beliefs of the training rows around it."""
-    votes = weights(settings, split, "test", split.x_test) @ normalise(beliefs)
-    unreached = ~votes.any(axis=1)
-    score = np.where(unreached, split.y_train.mean(), normalise(votes)[:, 1])
+    votes = gather(weights(settings, split, split.x_test, "test"), normalise(beliefs))
+    unreached = ~votes.any(axis=0)
+    score = np.where(unreached, split.y_train.mean(), normalise(votes)[1])
     return Prediction(score, converged, int(unreached.sum()))
