@@ -1,6 +1,7 @@
 """BIRCH with two clusters (section 4.2.2)."""
 
 from hashlib import sha256
+from typing import Self
 
 import numpy as np
 from sklearn.cluster import AgglomerativeClustering, Birch
@@ -25,8 +26,17 @@ def effective(settings: Settings) -> Settings:
     return without(settings, "compute_labels")
 
 
+class PicklableBirch(Birch):
+    """Forgets the tree, which prediction does not need and which can be too deep to pickle."""
+
+    def fit(self, x: np.ndarray, y: None = None) -> Self:
+        super().fit(x)
+        del self.root_, self.dummy_leaf_
+        return self
+
+
 def build(settings: Settings, seed: int) -> ClusterClassifier:
-    return ClusterClassifier(Birch(n_clusters=CLUSTERS, **settings))
+    return ClusterClassifier(PicklableBirch(n_clusters=CLUSTERS, **settings))
 
 
 def scores_by_subcluster(centres: np.ndarray, split: Split) -> np.ndarray:

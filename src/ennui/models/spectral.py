@@ -1,23 +1,25 @@
-"""Spectral clustering (section 4.2.2), on exact eigenvectors that candidates can share."""
+"""Spectral clustering (section 4.2.2), on converged eigenvectors that candidates can share."""
 
+import math
 from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import Self
 
 import numpy as np
-from scipy.linalg import eigh
+from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.cluster._spectral import discretize
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.neighbors import kneighbors_graph
 
 from ennui.models.shared.clusters import ClusterClassifier, scores_by_nearest_row
+from ennui.models.shared.embedding import embed
 from ennui.models.shared.family import Family, Prediction, Split, one_by_one
 from ennui.models.shared.space import Choice, Integer, Real, Settings, Space, without
 from ennui.models.shared.two_means import TwoMeans
 
-MAX_COMPONENTS = 100
-KEPT_EMBEDDINGS = 32  # about 1 MB each
+COMPONENT_STEP = 20  # vectors are found this many at a time, so that candidates can share them
+KEPT_EMBEDDINGS = 32  # up to 1 MB each
 KMEANS_TOL = 1e-4  # the library's default
 
 
@@ -25,7 +27,7 @@ def space(rows: int, features: int) -> Space:
     return {
         "affinity": Choice("nearest_neighbors", "rbf"),
         "eigen_solver": Choice(None, "arpack"),
-        "n_components": Integer(1, MAX_COMPONENTS),
+        "n_components": Integer(1, 100),
         "gamma": Real(1e-4, 1, log=True),
         "n_neighbors": Integer(1, 30),
         "eigen_tol": Real(1e-9, 1, log=True),
@@ -36,35 +38,27 @@ def space(rows: int, features: int) -> Space:
 
 
 def effective(settings: Settings) -> Settings:
-    """Neither affinity has a degree or a coefficient, and exact eigenvectors need no tolerance."""
+    """Neither affinity has a degree or a coefficient, and the solver always converges."""
     unused = "n_neighbors" if settings["affinity"] == "rbf" else "gamma"
     return without(settings, unused, "eigen_solver", "eigen_tol", "degree", "coef0")
 
 
-def affinities(x: np.ndarray, affinity: str, gamma: float, n_neighbors: int) -> np.ndarray:
-    """Single precision is faster, but cannot tell apart the eigenvalues of a flat RBF kernel."""
+def embed_rows(
+    x: np.ndarray, affinity: str, gamma: float, n_neighbors: int, count: int
+) -> np.ndarray:
     if affinity == "rbf":
-        return rbf_kernel(x, gamma=gamma)
-    links = kneighbors_graph(x, min(n_neighbors, len(x)), include_self=True)
-    return ((links + links.T) / 2).astype(np.float32).toarray()
+        graph = rbf_kernel(x, gamma=gamma)
+        np.fill_diagonal(graph, 0)
+    else:
+        links = csr_array(kneighbors_graph(x, min(n_neighbors, len(x)), include_self=True))
+        graph = (links + links.T) / 2
+        graph.setdiag(0)
+        graph.eliminate_zeros()
+    return embed(graph, count)
 
 
-def embed(x: np.ndarray, affinity: str, gamma: float, n_neighbors: int) -> np.ndarray:
-    """The first eigenvectors of the normalised Laplacian, as many as any candidate can ask for."""
-    graph = affinities(x, affinity, gamma, n_neighbors)
-    np.fill_diagonal(graph, 0)
-    degrees = graph.sum(axis=0)
-    scale = 1 / np.sqrt(np.where(degrees == 0, 1, degrees))
-    # The Laplacian less the identity, which has the same eigenvectors in the same order.
-    graph *= scale
-    graph *= -scale[:, None]
-    wanted = 0, min(MAX_COMPONENTS, len(x)) - 1
-    _, vectors = eigh(graph.T, subset_by_index=wanted, overwrite_a=True, check_finite=False)
-    return vectors.astype(float) * scale[:, None]
-
-
-class ExactSpectralClustering(ClusterMixin, BaseEstimator):
-    """scikit-learn's SpectralClustering with a direct eigensolver in place of ARPACK.
+class ConvergedSpectralClustering(ClusterMixin, BaseEstimator):
+    """scikit-learn's SpectralClustering at a tight `eigen_tol`, with a faster eigensolver.
 
     As there, k-means makes two clusters and "discretize" up to one for each component.
     """
@@ -86,11 +80,13 @@ class ExactSpectralClustering(ClusterMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, x: np.ndarray, y: None = None) -> Self:
-        self.labels_ = self.cluster(partial(embed, x))
+        self.labels_ = self.cluster(partial(embed_rows, x))
         return self
 
-    def cluster(self, embedding: Callable[[str, float, int], np.ndarray]) -> np.ndarray:
-        vectors = embedding(self.affinity, self.gamma, self.n_neighbors)[:, : self.n_components]
+    def cluster(self, embedding: Callable[[str, float, int, int], np.ndarray]) -> np.ndarray:
+        count = math.ceil(self.n_components / COMPONENT_STEP) * COMPONENT_STEP
+        vectors = embedding(self.affinity, self.gamma, self.n_neighbors, count)
+        vectors = vectors[:, : self.n_components]
         if self.n_components == 1:
             # The first eigenvector is constant, so only rounding errors could split it.
             return np.zeros(len(vectors), int)
@@ -104,14 +100,14 @@ class ExactSpectralClustering(ClusterMixin, BaseEstimator):
 
 
 def build(settings: Settings, seed: int) -> ClusterClassifier:
-    return ClusterClassifier(ExactSpectralClustering(**settings, random_state=seed))
+    return ClusterClassifier(ConvergedSpectralClustering(**settings, random_state=seed))
 
 
 def predict(settings: Settings, split: Split) -> Prediction:
     embedding = split.shared(
-        "embeddings", lambda: lru_cache(KEPT_EMBEDDINGS)(partial(embed, split.x_train))
+        "embeddings", lambda: lru_cache(KEPT_EMBEDDINGS)(partial(embed_rows, split.x_train))
     )
-    clusters = ExactSpectralClustering(**settings, random_state=split.seed).cluster(embedding)
+    clusters = ConvergedSpectralClustering(**settings, random_state=split.seed).cluster(embedding)
     return Prediction(scores_by_nearest_row(clusters, split, "euclidean"))
 
 
