@@ -62,12 +62,12 @@ def leaving_out(
 
 
 def best_threshold(labels: np.ndarray, score: np.ndarray) -> float:
-    """The cut between two scores with the best balanced accuracy, or 0.5 if none beats a guess."""
+    """The cut between two scores with the best balanced accuracy, or 0 if none beats a guess."""
     values, rank = np.unique(score, return_inverse=True)
     below = [np.bincount(rank[labels == label], minlength=len(values)).cumsum() for label in (0, 1)]
     gain = (below[0] * below[1][-1] - below[1] * below[0][-1])[:-1]
     if not (gain > 0).any():
-        return 0.5
+        return 0.0
     return float(values[gain.argmax() :][:2].mean())
 
 

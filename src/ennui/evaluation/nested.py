@@ -1,6 +1,6 @@
 """Search one family inside one scope, and predict the scope's test folds with the winner."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,9 @@ from ennui.models.shared.family import Family, Split
 from ennui.models.shared.space import Settings
 from ennui.search.genetic import Evolution
 from ennui.search.tuning import Tuned, Tuner, predict
+
+CENTRE_ROWS = 500  # training rows that give a fit's mean score
+Scores = dict[str, np.ndarray]  # by fold
 
 
 @dataclass(frozen=True)
@@ -45,23 +48,45 @@ class Outcome:
 def search(family: Family, fixed: Settings, rows: Rows, scope: Scope, plan: Evolution) -> Outcome:
     tuner = rows.tuner(family, fixed, scope.inner, scope.objective)
     tuned = tuner.tune(plan, derive_seed(rows.seed, family.name, scope.name))
-    winner = [tuned.best.settings]
-
-    inner = [prediction.score for prediction in predict(family, winner, tuner.splits)[0]]
-    scores = {fold.name: score for fold, score in zip(scope.inner, inner, strict=True)}
-    threshold = 0.5
-    if scope.nested:
-        threshold = best_threshold(np.concatenate(tuner.answers), np.concatenate(inner))
-
     del tuner  # frees the work that its splits share
-    tests = [fold for fold in scope.folds if fold.name not in scores]
-    if tests:
-        outer = predict(family, winner, [rows.split(fold) for fold in tests])[0]
-        scores |= {fold.name: p.score for fold, p in zip(tests, outer, strict=True)}
+    refit = _with_tuned_threshold if scope.nested else _with_own_verdicts
+    scores, threshold = refit(family, tuned.best.settings, rows, scope)
     return Outcome(tuned, threshold, tabulate(scope, scores, threshold))
 
 
-def tabulate(scope: Scope, scores: dict[str, np.ndarray], threshold: float) -> pd.DataFrame:
+def _with_own_verdicts(
+    family: Family, settings: Settings, rows: Rows, scope: Scope
+) -> tuple[Scores, float]:
+    folds = {fold.name: fold for fold in scope.folds}
+    return {name: _score(family, settings, rows, fold) for name, fold in folds.items()}, 0.5
+
+
+def _with_tuned_threshold(
+    family: Family, settings: Settings, rows: Rows, scope: Scope
+) -> tuple[Scores, float]:
+    """Choose the threshold on inner folds, as a distance from a fit's mean score in training.
+
+    A heavily damped model gives all rows nearly one score, and which one changes from fit to
+    fit. A plain threshold from the inner fits would then put every test row on one side.
+    """
+    scores, centres = {}, {}
+    for fold in scope.folds:
+        own = sample(fold.train, rows.y, CENTRE_ROWS, rows.seed)
+        both = _score(family, settings, rows, replace(fold, test=np.r_[own, fold.test]))
+        centres[fold.name], scores[fold.name] = both[: len(own)].mean(), both[len(own) :]
+    distance = best_threshold(
+        np.concatenate([rows.y[fold.test] for fold in scope.inner]),
+        np.concatenate([scores[fold.name] - centres[fold.name] for fold in scope.inner]),
+    )
+    [[outer]] = scope.tests.values()
+    return scores, float(centres[outer.name] + distance)
+
+
+def _score(family: Family, settings: Settings, rows: Rows, fold: Fold) -> np.ndarray:
+    return predict(family, [settings], [rows.split(fold)])[0][0].score
+
+
+def tabulate(scope: Scope, scores: Scores, threshold: float) -> pd.DataFrame:
     """The test folds' scores in long form."""
     table = pd.concat(
         pd.DataFrame(

@@ -39,7 +39,7 @@ class Model(Chapter):
         figure, panels = style.canvas(2.8, 1, 2)
         searches = {
             f"F1, {self.protocols['thesis']}": progress["scope"] == "all",
-            "inner AUC, mean of the outer folds": progress["scope"] != "all",
+            "inner AUC, mean over folds": progress["scope"] != "all",
         }
         for axes, (label, rows) in zip(panels, searches.items(), strict=True):
             for approach, search in progress[rows].groupby("approach"):
@@ -57,8 +57,9 @@ class Model(Chapter):
 
     def _effort(self) -> str:
         total, tried = self.winners.sum(numeric_only=True), self.winners["candidates"]
+        span = " to ".join(map(str, sorted({tried.min(), tried.max()})))
         sentences = [
-            f"The {len(tried)} searches each tried from {tried.min()} to {tried.max()} distinct "
+            f"The {len(tried)} searches each tried {span} distinct "
             f"models, in {total['fits']:,.0f} fits. {total['unconverged']:,.0f} fits stopped at a "
             "cap on iterations."
         ]
@@ -120,6 +121,7 @@ class Model(Chapter):
         if published.empty:
             self.say("The surviving pages of the thesis give no score for this model.")
         else:
+            self.say("The thesis published these scores, on its own data:")
             table = published.drop(columns="model").astype({"approach": "Int64"})
             self.table("published_scores", table.rename(columns={"value": "published"}))
 
@@ -140,7 +142,8 @@ class Model(Chapter):
                     matrix, annot=True, fmt="d", cmap=shades, vmin=0, cbar=False,
                     xticklabels=classes, yticklabels=classes, ax=axes,
                 )  # fmt: skip
-                axes.set_title(f"{label}\n{self.protocols[protocol]}", size=9)
+                axes.set_title(label if protocol == "thesis" else "", size=9)
+                axes.set_ylabel(self.protocols[protocol] if approach == 1 else "", weight="bold")
         figure.supxlabel("the model's verdict", size=10)
         figure.supylabel("the person's answer", size=10)
         self.figure("confusion", figure, "Confusion matrices. Every row is tested once.")

@@ -28,7 +28,7 @@ class RealData(Chapter):
 
     def headline(self) -> None:
         count = len(self.studies)
-        figure, grid = style.canvas(0.7 + 1.6 * count, count, 1, sharex=True, squeeze=False)
+        figure, grid = style.canvas(0.7 + 1.9 * count, count, 1, sharex=True, squeeze=False)
         for axes, (stamp, scores) in zip(grid.flat, self.studies, strict=True):
             dots.ladder(axes, scores, words.PROTOCOLS)
             people = f"{stamp['people']} people, {stamp['people_with_positives']} ever positive"

@@ -46,26 +46,23 @@ def baselines(axes: Axes, scores: pd.DataFrame, names: dict[str, str]) -> None:
 
 
 def ladder(axes: Axes, scores: pd.DataFrame, names: dict[str, str]) -> None:
-    """The selected model's AUC under each protocol, over every other model and the baseline."""
-    auc = scores[scores["metric"] == "auc"]
+    """The AUC that each protocol puts forward, over every other model and the baseline."""
+    auc, steps = scores[scores["metric"] == "auc"], words.steps(scores)
     axes.axvline(0.5, color=style.GREY, linewidth=1, label="guessing")
     for height, protocol in enumerate(names):
-        rows = auc[auc["protocol"] == protocol]
+        rows, below = auc[auc["protocol"] == protocol], height + 0.28
         others = rows.loc[rows["approach"].notna(), "value"]
-        below = [height + 0.25] * len(others)
-        axes.plot(others, below, "|", color=style.PALE, label="each model and approach")
+        axes.plot(others, [below] * len(others), "|", color=style.GREY, label="every model")
         own = rows.loc[rows["model"] == "person_mean", "value"]
-        label = "the person's own rate, no sensors"
-        axes.plot(own, height + 0.25, "D", color=style.INK, mfc="white", ms=5, label=label)
-        chosen = rows[rows["model"] == "selected"]
-        dots(axes, chosen, [height], protocol, "_selected", size=8)
-        value = chosen["value"].item()
-        axes.annotate(
-            f"{value:.2f}", (value, height), (0, 7), textcoords="offset points", ha="center"
-        )
-    axes.set_yticks(range(len(names)), list(names.values()))
+        label = "the person's own rate, with no sensor"
+        axes.plot(own, below, "D", color=style.INK, mfc="white", ms=5, label=label)
+        dots(axes, steps.loc[[protocol]], [height], protocol, "_step", size=8)
+        value = steps.loc[protocol, "value"]
+        axes.text(value, height - 0.14, f"{value:.2f}", ha="center", va="bottom", weight="bold")
+    labels = [f"{name}\n({words.model(steps.loc[protocol])})" for protocol, name in names.items()]
+    axes.set_yticks(range(len(names)), labels)
     axes.set_ylim(len(names) - 0.4, -0.6)
-    axes.set_xlabel("AUC of the selected model, with its 95% interval")
+    axes.set_xlabel("AUC, with its 95% interval")
 
 
 def every_model(

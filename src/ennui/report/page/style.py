@@ -20,7 +20,12 @@ def apply() -> None:
     sns.set_theme(context="notebook", style="ticks", font="DejaVu Sans", font_scale=0.85)
     # A column called "cost in $ or US$" is text, not a formula.
     mpl.rcParams.update(
-        {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
+        {
+            "text.parse_math": False,
+            "axes.formatter.useoffset": False,
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+        }
     )
 
 

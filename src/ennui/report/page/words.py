@@ -35,7 +35,7 @@ def scope(name: str) -> str:
     return (
         "all rows, by F1"
         if name == "all"
-        else f"people {int(name.removeprefix('outer')) + 1}, by AUC"
+        else f"outer fold {int(name.removeprefix('outer')) + 1}, by AUC"
     )
 
 
@@ -57,14 +57,31 @@ def against_chance(auc: pd.Series) -> str:
     return "its interval includes 0.5, so these data do not show that it beats guessing"
 
 
+def steps(scores: pd.DataFrame) -> pd.DataFrame:
+    """The AUC that each protocol would put forward, indexed by protocol.
+
+    On folds of rows that is the best model's. The thesis's own pick is by F1, which can go to a
+    model that always says yes, and would hide what the folds do.
+    """
+    auc = scores[scores["metric"] == "auc"]
+    shuffled = auc[(auc["protocol"] == "thesis") & auc["approach"].notna()]
+    best = shuffled.loc[[shuffled["value"].idxmax()], ["model", "approach"]]
+    on_rows = auc[auc["protocol"] != "new_people"].merge(best)
+    on_people = auc[(auc["protocol"] == "new_people") & (auc["model"] == "selected")]
+    return pd.concat([on_rows, on_people]).set_index("protocol")
+
+
+def model(score: pd.Series) -> str:
+    name = score["model"].replace("_", " ")
+    return name if pd.isna(score["approach"]) else f"{name}, approach {score['approach']:.0f}"
+
+
 def headline(scores: pd.DataFrame, names: dict[str, str]) -> str:
-    auc = scores.query("model == 'selected' and metric == 'auc'").set_index("protocol")
-    new = auc.loc["new_people"]
+    shuffled, ordered, new = (steps(scores).loc[protocol] for protocol in PROTOCOLS)
     return (
         f"**On people it has never seen, the selected model has an AUC of {interval(new)}**: "
-        f"{against_chance(new)}. The best of the thesis protocol has "
-        f"{interval(auc.loc['thesis'])} with {names['thesis']}, and "
-        f"{interval(auc.loc['thesis_unshuffled'])} with {names['thesis_unshuffled']}."
+        f"{against_chance(new)}. With {names['thesis']} the best model ({model(shuffled)}) has "
+        f"{interval(shuffled)}, and with {names['thesis_unshuffled']} it has {interval(ordered)}."
     )
 
 
