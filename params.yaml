@@ -22,7 +22,7 @@ profile: standard
 profiles:
   quick:
     folds: {rows: 3, outer: 2, inner: 2}
-    search: {population: 4, generations: 2}
+    search: {population: 4, generations: 2, distinct: 0}
     quadratic_rows: 300
     targets: {folds: 2, kernel: [rbf, poly, linear], degree: [2], C: [1], gamma: [0.1, scale]}
     imputation: {candidates: 1, total_candidates: 10, rows: 200, columns: 20}
@@ -32,7 +32,10 @@ profiles:
       rows: 10  # folds of rows, for the thesis protocols
       outer: 5  # folds of held-out people
       inner: 3  # folds of people inside each training set
-    search: {population: 22, generations: 4}
+    search:
+      population: 22
+      generations: 3
+      distinct: 40  # random newcomers join the last generation until this many models are tried
     quadratic_rows: 2000  # models that compare all pairs of rows train on a sample of this size
     targets: &grid
       folds: 5
@@ -50,7 +53,7 @@ profiles:
       rounds: 400    # the most boosting rounds
   thesis:
     folds: *folds
-    search: {population: 70, generations: 50}
+    search: {population: 70, generations: 50, distinct: 0}
     quadratic_rows: 2000
     targets: *grid
     imputation: {candidates: 30, total_candidates: 300, rows: 2000, columns: 200}

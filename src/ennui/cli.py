@@ -47,6 +47,9 @@ def run(
     jobs: Annotated[
         int | None, option("N", "Worker processes. Default: one for each core.")
     ] = None,
+    scheduler: Annotated[
+        str | None, option("ADDRESS", "A Dask scheduler to send this run to.")
+    ] = None,
 ) -> None:
     """Lay out a study folder and run it: on TABLE, or else on the simulated cohort."""
     from ennui import project
@@ -56,7 +59,7 @@ def run(
     changes = _given(
         data=data, threshold=threshold, models=names, profile=profile, seed=seed, jobs=jobs
     )
-    study = project.run(out, table, changes)
+    study = project.run(out, table, changes, scheduler)
     print(f"The report is {study.reports / 'index.html'}")
 
 

@@ -7,7 +7,6 @@ tells an outdated file, which it replaces, from an edited one, which it leaves a
 
 import copy
 import hashlib
-import io
 import os
 import subprocess
 import sys
@@ -16,12 +15,12 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
-from ruamel.yaml import YAML
 
 from ennui import models
 from ennui.core.errors import InputError
-from ennui.core.params import read_yaml, validate
-from ennui.core.study import Study, read_json, ready, write_json, write_text
+from ennui.core.params import read_yaml, validate, write_yaml
+from ennui.core.study import Study, input_files, read_json, ready, write_json
+from ennui.core.workers import SCHEDULER
 from ennui.data.sources import read, scale
 from ennui.evaluation.folds import assign
 
@@ -46,7 +45,12 @@ WRITTEN = {
 }
 
 
-def run(out: Path, table: Path | None = None, changes: Mapping[str, Any] | None = None) -> Study:
+def run(
+    out: Path,
+    table: Path | None = None,
+    changes: Mapping[str, Any] | None = None,
+    scheduler: str | None = None,
+) -> Study:
     """Make or update the study in `out`, and run it. `changes` are nested like params.yaml."""
     manifest = _manifest(out)
     params = _parameters(out, table, changes or {})
@@ -55,15 +59,11 @@ def run(out: Path, table: Path | None = None, changes: Mapping[str, Any] | None 
         with FileLock(out / LOCK, timeout=0):
             files = _template() | _input(table)
             _copy(out, files, manifest)
-            _write_yaml(out / "params.yaml", params)
-            _repro(out)
+            write_yaml(out / "params.yaml", params)
+            _repro(out, scheduler)
     except Timeout:
         raise InputError(f"Another run is at work in {out}. Wait for it to end.") from None
     return Study(out)
-
-
-def input_files(source: Path) -> list[Path]:
-    return sorted(p for p in source.rglob("*") if p.is_file()) if source.is_dir() else [source]
 
 
 def _manifest(out: Path) -> dict[str, str]:
@@ -186,15 +186,10 @@ def _hash(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def _write_yaml(path: Path, document: Any) -> None:
-    text = io.StringIO()
-    YAML().dump(document, text)
-    write_text(path, text.getvalue())
-
-
-def _repro(out: Path) -> None:
+def _repro(out: Path, scheduler: str | None) -> None:
     """Stage commands start with `python`, which must be this interpreter."""
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
     environment = {k: v for k, v in os.environ.items() if not k.startswith("DVC_")} | {"PATH": path}
+    environment |= {SCHEDULER: scheduler} if scheduler else {}
     if subprocess.run([sys.executable, "-m", "dvc", "repro"], cwd=out, env=environment).returncode:
         raise InputError("A stage failed, for the reason above. Finished stages are kept.")

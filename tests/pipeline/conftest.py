@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from ennui.core.params import read_yaml, validate
+from ennui.core.params import read_yaml, write_yaml
 from ennui.core.study import Study
 
 ROOT = Path(__file__).parents[2]
@@ -35,11 +35,11 @@ def in_process(tmp_path_factory):
         params.update(models={m: {} for m in models}, boosters={m: {} for m in boosters})
         params["profiles"]["quick"].update(
             folds={"rows": 3, "outer": 5, "inner": 3},
-            search={"population": 7, "generations": 2},
+            search={"population": 7, "generations": 2, "distinct": 0},
             imputation={"candidates": 1, "total_candidates": 1, "rows": 100, "columns": 2},
         )
         study = InProcess(tmp_path_factory.mktemp("study"))
-        vars(study)["params"] = validate(params)
+        write_yaml(study.root / "params.yaml", params)
         study.save("table/rows", table)
         study.save_json("table/about", {"simulated": True, "scale": [0, 100]})
         study.stage("folds")

@@ -51,6 +51,7 @@ def needed_by(command):
         if (path := pending.pop()) not in found:
             found.add(path)
             pending += imported_by(path.read_bytes())
+    found.remove(SOURCE / "ennui" / "__init__.py")  # it only names what Python users import
     return {path for path in found if len(ast.parse(path.read_bytes()).body) > 1}
 
 

@@ -15,7 +15,7 @@ COLUMNS = {"data": {"person": "who", "rating": "stress"}}
 
 @pytest.fixture(autouse=True)
 def without_dvc(monkeypatch):
-    monkeypatch.setattr(project, "_repro", lambda out: None)
+    monkeypatch.setattr(project, "_repro", lambda *_: None)
 
 
 @pytest.fixture

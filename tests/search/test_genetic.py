@@ -93,6 +93,15 @@ def test_each_distinct_model_is_fitted_once(make_split):
     assert tuned.best.settings == {"level": 1.0}
 
 
+@pytest.mark.parametrize(("name", "expected"), [("logistic", 40), ("agglomerative", 10)])
+def test_a_search_tries_enough_distinct_models_or_its_whole_space(make_split, name, expected):
+    split, answers = make_split()
+    tuner = Tuner(models.family(name), {}, [split], [answers], f1)
+    tuned = tuner.tune(Evolution(4, 2, distinct=40), seed=0)
+    assert len(tuned.trials) == expected
+    assert tuned.best.score == tuned.generations[-1][0] == max(t.score for t in tuned.trials)
+
+
 def test_the_best_score_is_the_mean_f1_of_the_plain_estimator(make_split):
     splits, answers = zip(*(make_split(seed=seed) for seed in range(3)), strict=True)
     best = Tuner(models.family("knn"), {}, splits, answers, f1).tune(Evolution(7, 3), seed=0).best

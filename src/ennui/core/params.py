@@ -1,5 +1,6 @@
 """The shape of params.yaml. The file itself says what each setting means."""
 
+import io
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -44,6 +45,7 @@ class Folds(Section):
 class Search(Section):
     population: Annotated[int, Field(ge=4)]
     generations: PositiveInt
+    distinct: NonNegativeInt
 
 
 class Targets(Section):
@@ -123,6 +125,12 @@ def read_yaml(path: Path) -> Any:
         return YAML().load(path)
     except YAMLError as error:
         raise InputError(f"{path.name} is not valid YAML: {error}") from None
+
+
+def write_yaml(path: Path, document: Any) -> None:
+    text = io.BytesIO()
+    YAML().dump(document, text)
+    path.write_bytes(text.getvalue())
 
 
 def validate(document: Any) -> Params:

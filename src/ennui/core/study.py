@@ -46,6 +46,10 @@ class Study:
         return f"boosters/{model}" if model in self.params.boosters else f"models/{model}"
 
 
+def input_files(source: Path) -> list[Path]:
+    return sorted(p for p in source.rglob("*") if p.is_file()) if source.is_dir() else [source]
+
+
 def ready(path: Path) -> Path:
     """The same path, with its folder made."""
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -23,6 +23,7 @@ class Evolution:
     generations: int = 50
     mutation_rate: float = 0.15
     mutation_per: Literal["child", "generation"] = "child"
+    distinct: int = 0  # a tuner adds random chromosomes to the end until it has tried this many
 
     @property
     def survivors(self) -> int:

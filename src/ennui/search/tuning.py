@@ -2,12 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
+from ennui.core.checkpoint import step
 from ennui.models.shared.family import Family, Prediction, Split
-from ennui.models.shared.space import Settings, Space, key
+from ennui.models.shared.space import Settings, Space, draw, key
 from ennui.search.genetic import Evolution, evolve
+
+STEP_ROWS = 300_000  # training rows fitted between two checkpoints, over candidates and folds
+DRAWS_PER_NEWCOMER = 25
 
 # From a fold's test labels and scores to a number: higher is better, and NaN is "undefined here".
 Objective = Callable[[np.ndarray, np.ndarray], float]
@@ -45,20 +50,38 @@ class Tuner:
         return self.family.space(int(rows), int(features))
 
     def tune(self, plan: Evolution, seed: int) -> Tuned:
-        history = list(evolve(self.space, self.score, plan, np.random.default_rng(seed)))
-        best = self.trials[key(self._settings(history[-1][0].chromosome))]
+        rng = np.random.default_rng(seed)
+        history = list(evolve(self.space, self.score, plan, rng))
         scores = [[individual.score for individual in generation] for generation in history]
+        if newcomers := self._newcomers(plan.distinct, rng):
+            scores[-1] = sorted([*scores[-1], *self.score(newcomers)], reverse=True)
+        best = max(self.trials.values(), key=lambda trial: trial.score)
         return Tuned(best, list(self.trials.values()), scores)
 
     def score(self, chromosomes: Sequence[Settings]) -> list[float]:
-        """The mean objective of each chromosome. Those not yet tried go to the family at once."""
+        """The mean objective of each chromosome. Those not yet tried go to the family together."""
         candidates = [self._settings(chromosome) for chromosome in chromosomes]
-        new = {key(c): c for c in candidates if key(c) not in self.trials}
-        if new:
-            batch = predict(self.family, list(new.values()), self.splits)
-            for (name, settings), predictions in zip(new.items(), batch, strict=True):
-                self.trials[name] = self._trial(settings, predictions)
+        new = list({key(c): c for c in candidates if key(c) not in self.trials}.values())
+        size = max(1, STEP_ROWS // sum(len(split.y_train) for split in self.splits))
+        for batch in (new[start : start + size] for start in range(0, len(new), size)):
+            trials = step(" ".join(map(key, batch)), partial(self._try, batch))
+            self.trials |= {key(trial.settings): trial for trial in trials}
         return [self.trials[key(candidate)].score for candidate in candidates]
+
+    def _newcomers(self, distinct: int, rng: np.random.Generator) -> list[Settings]:
+        """Random chromosomes that bring the distinct models up to a number, if so many exist."""
+        found: dict[str, Settings] = {}
+        space = self.space
+        for _ in range(distinct * DRAWS_PER_NEWCOMER):
+            if len(self.trials) + len(found) >= distinct:
+                break
+            chromosome = draw(space, rng)
+            if (name := key(self._settings(chromosome))) not in self.trials:
+                found[name] = chromosome
+        return list(found.values())
+
+    def _try(self, candidates: list[Settings]) -> list[Trial]:
+        return list(map(self._trial, candidates, predict(self.family, candidates, self.splits)))
 
     def _settings(self, chromosome: Settings) -> Settings:
         return self.family.effective(self.family.fixed | self.fixed | chromosome)

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ennui.core.params import Params
+from ennui.core.params import Imputation
 from ennui.core.study import Study
 from ennui.core.workers import run_all
 from ennui.data.table import features
@@ -13,17 +13,19 @@ from ennui.evaluation.folds import Scope, derive_seed, scopes
 
 def run(study: Study) -> None:
     params, table, found = study.params, study.load("table/rows"), scopes(study.load("folds"))
-    done = run_all("Imputation", _prepare, [(table, s, params) for s in found], params.jobs)
+    shared = (table, params.approaches.fence, params.budget.imputation, params.seed)
+    done = run_all(study, "Imputation", _prepare, [(scope, *shared) for scope in found])
     for scope, tables in zip(found, done, strict=True):
         for suffix, result in tables.items():
             study.save(f"approaches/2/{scope.name}{suffix}", result)
 
 
-def _prepare(table: pd.DataFrame, scope: Scope, params: Params) -> dict[str, pd.DataFrame]:
-    x, seed = features(table), derive_seed(params.seed, scope.name)
-    clipped = clip_outliers(x, scope.train, params.approaches.fence)
-    person = table["person"].to_numpy()
-    filled, regressors = impute(clipped, person, scope.train, params.budget.imputation, seed)
+def _prepare(
+    scope: Scope, table: pd.DataFrame, fence: float, budget: Imputation, seed: int
+) -> dict[str, pd.DataFrame]:
+    x, person = features(table), table["person"].to_numpy()
+    clipped = clip_outliers(x, scope.train, fence)
+    filled, regressors = impute(clipped, person, scope.train, budget, derive_seed(seed, scope.name))
     changes = pd.DataFrame(
         {"clipped": (x.ne(clipped) & x.notna()).sum(), "missing": x.isna().sum()}
     )

@@ -18,7 +18,7 @@ def run(study: Study) -> None:
         rows = load_rows(study, 2, scope)
         budget = params.budget.selection
         tasks.append([(rows, scope, *unit, budget) for unit in units(scope, rows.y, params.seed)])
-    done = iter(run_all("Selection", rank, [t for group in tasks for t in group], params.jobs))
+    done = iter(run_all(study, "Selection", rank, [task for group in tasks for task in group]))
     for scope, group in zip(found, tasks, strict=True):
         rankings = list(islice(done, len(group)))
         kept = keep(scope, rankings, params.approaches.importance)

@@ -22,8 +22,16 @@ def run(study: Study, model: str) -> None:
     family = models.family(model)
     models.check(model, (params.models | params.boosters)[model])
     found = scopes(study.load("folds"), params.shuffle)
-    tasks = [(study, model, approach, scope) for scope in found for approach in APPROACHES]
-    done = run_all(family.title, _search, tasks, params.jobs)
+    budget, mutation = params.budget.search, params.mutation
+    plan = Evolution(
+        budget.population, budget.generations, mutation.rate, mutation.per, budget.distinct
+    )
+    tasks = [
+        (model, approach, scope, plan, *_inputs(study, family, approach, scope))
+        for scope in found
+        for approach in APPROACHES
+    ]
+    done = run_all(study, family.title, _search, tasks)
     for name in done[0]:
         study.save(f"{folder}/{name}", pd.concat(t[name] for t in done if name in t))
 
@@ -38,14 +46,20 @@ def run(study: Study, model: str) -> None:
     study.save_json(f"{folder}/about", about)
 
 
-def _search(study: Study, model: str, approach: int, scope: Scope) -> Tables:
-    params, family = study.params, models.family(model)
-    fixed = _fixed(study, family, approach, scope)
-    rows = load_rows(study, approach, scope)
+def _inputs(study: Study, family: Family, approach: int, scope: Scope) -> tuple[Settings, Rows]:
+    params, rows = study.params, load_rows(study, approach, scope)
+    fixed = (params.models | params.boosters)[family.name]
+    if family.name in params.boosters:
+        fixed = study.load_json("boosters/bases").get(f"{scope.name} {approach}", {}) | fixed
     if family.quadratic or ("base" in fixed and models.family(fixed["base"]).quadratic):
         rows = replace(rows, most=params.budget.quadratic_rows)
-    budget, mutation = params.budget.search, params.mutation
-    plan = Evolution(budget.population, budget.generations, mutation.rate, mutation.per)
+    return fixed, rows
+
+
+def _search(
+    model: str, approach: int, scope: Scope, plan: Evolution, fixed: Settings, rows: Rows
+) -> Tables:
+    family = models.family(model)
     outcome = search(family, fixed, rows, scope, plan)
 
     tables = _tables(outcome, rows, scope)
@@ -55,13 +69,6 @@ def _search(study: Study, model: str, approach: int, scope: Scope) -> Tables:
         tables["losses"] = pd.DataFrame(losses).assign(epoch=lambda table: table.index + 1)
     labels = {"model": model, "approach": approach, "scope": scope.name}
     return {name: table.assign(**labels) for name, table in tables.items()}
-
-
-def _fixed(study: Study, family: Family, approach: int, scope: Scope) -> Settings:
-    if family.name in study.params.boosters:
-        base = study.load_json("boosters/bases").get(f"{scope.name} {approach}", {})
-        return base | study.params.boosters[family.name]
-    return study.params.models[family.name]
 
 
 def _tables(outcome: Outcome, rows: Rows, scope: Scope) -> Tables:

@@ -17,18 +17,19 @@ from ennui.models.svm import FAMILY as SVM
 def run(study: Study) -> None:
     params, table = study.params, study.load("table/rows")
     budget, rating = params.budget.targets, table["rating"].to_numpy()
-    x = as_prepared(features(table), np.arange(len(table)), params.approaches.missing_code)
+    scaled = as_prepared(features(table), np.arange(len(table)), params.approaches.missing_code)
+    x = scaled.to_numpy()
     labelled = binnings(rating, study.load_json("table/about")["scale"])
     grid, cap = budget.model_dump(exclude={"folds"}), SVM.fixed["max_iter"]
     most = params.budget.quadratic_rows
     tasks = [
-        (name, x.to_numpy(), y, sample(fold.train, y, most, params.seed), fold.test, grid, cap)
+        (name, x, y, sample(fold.train, y, most, params.seed), fold.test, grid, cap)
         for name, y in labelled.items()
         if _usable(name, y, budget.folds)
         for fold in folds_of(by_row(y, budget.folds, params.seed), name)
     ]
     columns = ["binning", *grid, "accuracy", "converged"]
-    scored = run_all("SVM grid", _score, tasks, params.jobs)
+    scored = run_all(study, "SVM grid", _score, tasks)
     study.save("targets/grid", pd.concat(scored) if scored else pd.DataFrame(columns=columns))
     study.save("targets/classes", pd.concat(_classes(n, y, rating) for n, y in labelled.items()))
 

@@ -86,7 +86,12 @@ def headline(scores: pd.DataFrame, names: dict[str, str]) -> str:
 
 
 def search_size(search: Search) -> str:
-    return f"{search.generations} generations of {search.population} individuals"
+    floor = (
+        f", and at least {search.distinct} distinct models if it has them"
+        if search.distinct
+        else ""
+    )
+    return f"{search.generations} generations of {search.population} individuals{floor}"
 
 
 def provenance(study: Study) -> str:
@@ -96,7 +101,7 @@ def provenance(study: Study) -> str:
     if study.load_json("table/about")["simulated"]:
         source = "**Simulated data.** Nothing here confirms or refutes a result of the thesis."
     return (
-        f"> {source}\n>\n> **Budget:** profile {text(params.profile)}. Each search runs "
-        f"{search_size(params.budget.search)} (the thesis ran 50 of 70), on {folds.rows} folds of "
-        f"rows, and on {folds.outer} by {folds.inner} nested folds of people."
+        f"> {source}\n>\n> **Budget:** profile {text(params.profile)}, with {folds.rows} folds of "
+        f"rows and {folds.outer} by {folds.inner} nested folds of people. Each search runs "
+        f"{search_size(params.budget.search)}. The thesis ran 50 generations of 70."
     )

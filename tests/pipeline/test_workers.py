@@ -1,0 +1,98 @@
+"""However the work is spread or interrupted, the results are the same."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+import pytest
+from distributed import Client, LocalCluster
+
+from ennui.core import workers
+from ennui.core.checkpoint import step
+from ennui.core.errors import InputError
+from ennui.data.simulate import simulate
+
+STAGE = [sys.executable, Path(__file__).parents[2] / "src" / "stage.py", "search", "forest"]
+
+
+def results(study):
+    return {p.name: p.read_bytes() for p in (study.results / "models" / "forest").iterdir()}
+
+
+def wait_for(condition):
+    for _ in range(6000):
+        if found := condition():
+            return found
+        time.sleep(0.01)
+    raise TimeoutError
+
+
+@pytest.fixture(scope="module")
+def searched(in_process):
+    study = in_process(simulate().table().iloc[::2].reset_index(drop=True), ["forest"])
+    study.prepare()
+    study.stage("search", "forest")
+    return study, results(study)
+
+
+@pytest.fixture
+def cluster(monkeypatch):
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with LocalCluster(n_workers=2, **options) as running, Client(running) as client:
+        monkeypatch.setenv(workers.SCHEDULER, running.scheduler_address)
+        yield client
+
+
+def test_a_killed_stage_resumes_and_ends_the_same(searched):
+    study, expected = searched
+    with subprocess.Popen(STAGE, cwd=study.root, start_new_session=True) as killed:
+        wait_for(lambda: list(study.results.glob("unfinished/*/*/*.pickle")))
+        os.killpg(killed.pid, signal.SIGKILL)
+    outputs = [subprocess.check_output(STAGE, cwd=study.root, text=True) for _ in range(2)]
+    assert ["Resuming" in output for output in outputs] == [True, False]
+    assert results(study) == expected
+
+
+def test_a_cluster_gives_the_same_results_though_a_worker_is_killed(searched, cluster):
+    study, expected = searched
+    pids, killed = cluster.run(os.getpid), []
+
+    def kill_a_busy_worker():
+        busy = wait_for(lambda: [name for name, tasks in cluster.processing().items() if tasks])
+        os.kill(pids[busy[0]], signal.SIGKILL)
+        killed.append(busy[0])
+
+    threading.Thread(target=kill_a_busy_worker).start()
+    study.stage("search", "forest")
+    assert len(killed) == 1
+    assert results(study) == expected
+
+
+def test_a_worker_with_other_code_is_refused(searched, cluster, monkeypatch):
+    monkeypatch.setattr(workers, "code_fingerprint", lambda: "an edited copy")
+    with pytest.raises(InputError, match="other code"):
+        workers.run_all(searched[0], "Sums", sum, [([1, 2],)])
+
+
+def test_only_unfinished_steps_of_the_same_inputs_are_skipped(searched):
+    study, taken, fails = searched[0], [], {"b2"}
+
+    def take(name):
+        if name in fails:
+            raise KeyboardInterrupt
+        taken.append(name)
+        return name
+
+    def task(letter):
+        return [step(f"{n}", lambda n=n: take(f"{letter}{n}")) for n in (1, 2)]
+
+    for tasks in ("ab", "ab", "cb"):
+        with pytest.raises(KeyboardInterrupt):
+            workers.run_all(study, "Steps", task, [(letter,) for letter in tasks])
+    fails.clear()
+    assert workers.run_all(study, "Steps", task, [("a",), ("b",)]) == [["a1", "a2"], ["b1", "b2"]]
+    assert taken == ["a1", "a2", "b1", "c1", "c2", "b1", "b2"]
