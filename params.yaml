@@ -91,4 +91,4 @@ boosters:
   adaboost: {}
 
 # Chapters that show results computed elsewhere, each in notebooks/<name>/.
-extra_chapters: []
+extra_chapters: [real_data]

@@ -27,7 +27,7 @@ studies:
       # The table is twenty times the size of the thesis's.
       profiles: &smaller
         standard:
-          search: {population: 7, generations: 2, distinct: 10}
+          search: {population: 4, generations: 2, distinct: 8}
           quadratic_rows: 1500
 
   extrasensory_tired:

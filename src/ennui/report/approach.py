@@ -38,6 +38,7 @@ class Approach(Chapter):
         sns.barplot(x=values.to_numpy(), y=values.index, orient="h", color=self.colour, ax=axes)
         axes.set(xlabel=label, ylabel="")
         self.figure(name, figure, caption)
+        self.save(name, values.rename_axis("feature").reset_index(name=label))
 
     def _squeezed(self) -> None:
         known = self._load("all").where(self.x.notna())

@@ -84,6 +84,6 @@ class Comparison(Chapter):
         ).iloc[0]
         self.say(
             f"With people held out, {auc['folds']} of the {self.study.params.budget.folds.outer} "
-            "folds hold both classes and count toward these means. The rarer class comes from "
-            f"{auc['people']} people."
+            "folds hold both classes and count toward these means. Each class comes from at "
+            f"least {auc['people']} people."
         )

@@ -46,9 +46,14 @@ class Chapter:
         display({"image/png": image}, metadata={"image/png": {"alt": caption}}, raw=True)
         self.say(f"*{words.text(caption)}*")
 
-    def table(self, name: str, table: pd.DataFrame) -> None:
+    def save(self, name: str, table: pd.DataFrame) -> Path:
+        """Write a table without showing it, and give its path in the reports."""
         path = Path("tables", self.name, f"{name}.csv")
         write_csv(self.study.reports / path, table)
+        return path
+
+    def table(self, name: str, table: pd.DataFrame) -> None:
+        path = self.save(name, table)
         shown = table.head(MOST_ROWS).astype(object).map(_cell)
         markup = shown.to_html(index=False, border=0, classes="tex2jax_ignore")
         if len(table) > MOST_ROWS:
