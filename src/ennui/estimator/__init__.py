@@ -1,0 +1,1 @@
+"""The genetic search as a scikit-learn estimator."""
