@@ -13,6 +13,8 @@ def main(name: str, *arguments: str) -> None:
     # Sums differ in their last digit with the number of threads, and scores must not.
     for library in ("OMP", "OPENBLAS", "MKL"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
+    # jsonschema builds a parser with this optional package on import: a second for each chapter.
+    sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
 
     from ennui.core.errors import InputError
     from ennui.core.study import Study

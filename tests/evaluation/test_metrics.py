@@ -92,3 +92,13 @@ def test_repeating_each_persons_rows_does_not_narrow_the_interval():
     once, tenfold = summarise(rows), summarise(pd.concat([rows] * 10))
     pd.testing.assert_frame_equal(once, tenfold)
     assert (once["high"] - once["low"]).min() > 0.05
+
+
+def test_four_people_in_a_class_give_no_interval():
+    def perfect(pairs):
+        folds = [([2 * n, 2 * n + 1], [1, 0], [0.9, 0.1]) for n in range(pairs)]
+        return summarise(table(folds)).set_index("metric").loc["auc"]
+
+    assert perfect(4)["value"] == 1
+    assert perfect(4)[["low", "high"]].isna().all()
+    assert perfect(5)["low"] == 1

@@ -9,6 +9,7 @@ from filelock import FileLock
 
 from ennui import project
 from ennui.core.errors import InputError
+from ennui.core.study import ready
 
 COLUMNS = {"data": {"person": "who", "rating": "stress"}}
 
@@ -49,6 +50,36 @@ def test_a_new_rating_or_scale_gets_a_new_threshold(tmp_path, table):
     assert project.run(out, None, {"data": {"rating": "calm"}}).params.threshold == 0.5
 
 
+def test_a_default_threshold_follows_a_new_table_and_a_chosen_one_stays(tmp_path, table):
+    study = project.run(tmp_path / "out", table, COLUMNS)
+    study.save_json("table/about", {"scale": [1, 7]})
+    pd.read_csv(table).eval("stress = 2 * stress").to_csv(table, index=False)
+    assert project.run(study.root, table).params.threshold == 8
+    project.run(study.root, table, {"threshold": 5})
+    assert project.run(study.root, table).params.threshold == 5
+
+
+def test_a_two_valued_rating_is_used_as_it_is_on_any_scale(tmp_path, table):
+    changes = {"data": {"person": "who", "rating": "calm", "scale": [0, 5]}}
+    assert project.run(tmp_path / "out", table, changes).params.threshold == 0.5
+
+
+def test_a_code_for_no_answer_does_not_become_the_positive_class(tmp_path, table):
+    pd.read_csv(table).replace({"stress": {7: 99}}).to_csv(table, index=False)
+    with pytest.raises(InputError, match="jump from 6 to 99"):
+        project.run(tmp_path / "out", table, COLUMNS)
+    scaled = {"data": COLUMNS["data"] | {"scale": [1, 6]}}
+    assert project.run(tmp_path / "out", table, scaled).params.threshold == 3.5
+
+
+def test_the_chapter_of_a_dropped_model_goes(tmp_path):
+    study = project.run(tmp_path / "out", None, {"models": ["knn", "tree"]})
+    for model in ("knn", "tree"):
+        ready(study.reports / "chapters" / f"{model}.ipynb").touch()
+    project.run(study.root, None, {"models": ["tree"]})
+    assert [path.stem for path in (study.reports / "chapters").iterdir()] == ["tree"]
+
+
 def test_a_folder_with_other_files_is_left_alone(tmp_path, table):
     with pytest.raises(InputError, match="holds other files"):
         project.run(tmp_path)
@@ -61,6 +92,8 @@ def test_a_folder_with_other_files_is_left_alone(tmp_path, table):
         ({"data": {"person": "who", "rating": "stres"}}, "stress"),
         (COLUMNS | {"threshold": 9}, "another threshold"),
         (COLUMNS | {"models": ["forrest"]}, "forest"),
+        ({"data": COLUMNS["data"] | {"scale": [5, 1]}}, "low end first"),
+        (COLUMNS | {"profile": "fast"}, "options: profile must be one of quick"),
         ({}, "--person and --rating"),
     ],
 )
@@ -76,10 +109,10 @@ def test_columns_without_a_table_are_refused(tmp_path):
 
 
 def test_an_upgrade_replaces_outdated_files_and_keeps_edited_ones(tmp_path, monkeypatch):
-    out, newer = tmp_path / "out", project._template()
+    out, newer = tmp_path / "out", project.files.template()
     older = newer | {"dvc.yaml": b"old", "notebooks/models.yaml": b"old", "src/gone.py": b"old"}
     with monkeypatch.context() as patch:
-        patch.setattr(project, "_template", lambda: older)
+        patch.setattr(project.files, "template", lambda: older)
         project.run(out)
     (out / "notebooks/models.yaml").write_bytes(b"mine")
     project.run(out)

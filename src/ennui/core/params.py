@@ -35,6 +35,12 @@ class Data(Section):
     sentinels: list[float]
     scale: tuple[float, float] | None
 
+    @model_validator(mode="after")
+    def _scale_rises(self) -> Self:
+        if self.scale and self.scale[0] >= self.scale[1]:
+            raise ValueError("the scale must give its low end first")
+        return self
+
 
 class Folds(Section):
     rows: FoldCount
@@ -133,9 +139,12 @@ def write_yaml(path: Path, document: Any) -> None:
     path.write_bytes(text.getvalue())
 
 
-def validate(document: Any) -> Params:
+def validate(document: Any, source: str = "params.yaml") -> Params:
     try:
         return Params.model_validate(document)
     except ValidationError as error:
-        faults = [f"{'.'.join(map(str, e['loc']))} ({e['msg']})".strip() for e in error.errors()]
-        raise InputError(f"Mend params.yaml: {'; '.join(faults)}") from None
+        faults = [
+            ": ".join([*map(str, fault["loc"]), fault["msg"].removeprefix("Value error, ")])
+            for fault in error.errors()
+        ]
+        raise InputError(f"Mend {source}: {'; '.join(faults)}.") from None

@@ -6,6 +6,8 @@ from scipy.special import stdtrit
 
 from ennui.evaluation.metrics import METRICS, leaving_out
 
+FEWEST_PEOPLE = 5  # in each class; with fewer, a jackknife has too little to compare
+
 
 def summarise(predictions: pd.DataFrame) -> pd.DataFrame:
     """One row for each metric, from columns `fold, person, positive, score, predicted`.
@@ -38,7 +40,7 @@ def _estimate(by_fold: np.ndarray, people: int) -> dict[str, float]:
     means = np.ma.masked_invalid(by_fold).mean(axis=0).filled(np.nan)
     left_out, value, k = means[:-1], means[-1], len(by_fold)
     variance = (len(left_out) - 1) * left_out.var() * (1 + k / (k - 1))
-    margin = stdtrit(people - 1, 0.975) * np.sqrt(variance)
+    margin = stdtrit(people - 1, 0.975) * np.sqrt(variance) if people >= FEWEST_PEOPLE else np.nan
     low, high = np.clip([value - margin, value + margin], 0, 1)
     defined = int(np.isfinite(by_fold[:, -1]).sum())
     return {"value": value, "low": low, "high": high, "folds": defined, "people": people}

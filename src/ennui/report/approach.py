@@ -6,7 +6,7 @@ import seaborn as sns
 from ennui.data.table import features
 from ennui.report.page import style
 from ennui.report.page.chapter import Chapter
-from ennui.report.page.words import APPROACHES, listed
+from ennui.report.page.words import APPROACHES, count, listed
 
 MOST_DRAWN = 25
 
@@ -43,7 +43,9 @@ class Approach(Chapter):
     def _squeezed(self) -> None:
         known = self._load("all").where(self.x.notna())
         left = (known.max() - known.min())[self.x.isna().any()].sort_values(kind="stable")
-        self.say(f"All {self.x.shape[1]} features are kept, and {len(left)} hold the missing code.")
+        self.say(
+            f"Every feature is kept. The missing code stands in {count(len(left), 'feature')}."
+        )
         if not left.empty:
             caption = "How much of the scaled range the real readings keep; the tightest first."
             self._bars("squeezed", left, "share of the range from 0 to 1", caption)
@@ -56,9 +58,10 @@ class Approach(Chapter):
         clipped = self._load("all-changes").set_index("feature")["clipped"]
         clipped = clipped[clipped > 0].sort_values(ascending=False, kind="stable")
         self.say(
-            f"### Outliers\n\n{clipped.sum():,} values in {len(clipped)} features lie more than "
-            f"{self.study.params.approaches.fence:g} interquartile ranges outside the quartiles. "
-            "They are moved to that fence, and no row is dropped."
+            f"### Outliers\n\nA value more than {self.study.params.approaches.fence:g} "
+            "interquartile ranges outside the quartiles is moved to that fence, and no row is "
+            f"dropped. That changes {count(clipped.sum(), 'value')} in "
+            f"{count(len(clipped), 'feature')}."
         )
         if not clipped.empty:
             self._bars("outliers", clipped, "values clipped", "The features with most outliers.")
@@ -67,10 +70,10 @@ class Approach(Chapter):
         trials, incomplete = self._load("all-regressors"), int(self.x.isna().any().sum())
         modelled = trials["feature"].nunique()
         self.say(
-            f"### Missing values\n\n{incomplete} features have gaps: {modelled} are predicted by "
-            f"a regressor, and {incomplete - modelled} get their median. Each regressor learns "
-            f"from at most {self.study.params.budget.imputation.rows:,} rows. The errors (RMSE) "
-            "are in the feature's own unit."
+            f"### Missing values\n\nThere are gaps in {count(incomplete, 'feature')}. A regressor "
+            f"fills {modelled} and the median {incomplete - modelled}. A regressor learns from at "
+            f"most {self.study.params.budget.imputation.rows:,} rows, and its error (RMSE) is in "
+            "the feature's own unit."
         )
         if trials.empty:
             return
@@ -93,7 +96,8 @@ class Approach(Chapter):
             f"settings of up to {budget.rounds:,} rounds compete on inner folds. The winner is "
             "then scored on the fold's own test rows. Both scores are F1."
         )
-        self.table("tuning", trials.assign(fold=trials.index + 1))
+        table = trials.assign(fold=trials.index + 1)
+        self.table("tuning", table.rename(columns=lambda name: name.replace("_", " ")))
         self.say(
             f"The outer scores run from {trials['outer'].min():.2f} to "
             f"{trials['outer'].max():.2f}. The published ones (Tables B.6-B.15) run from "
@@ -106,7 +110,8 @@ class Approach(Chapter):
         overall = overall.sort_values("importance", ascending=False, kind="stable")
         self.say(
             f"### The features that are kept\n\nOn all rows, {overall['kept'].sum()} of the "
-            f"{len(overall)} features are kept, led by {listed(overall.index[:3])}."
+            f"{len(overall)} features are kept, led by {listed(overall.index[:3])}. Gain favours "
+            "features with many distinct values, and rewards whatever tells people apart."
         )
         caption = "The most important features, averaged over the folds of rows."
         self._bars("importance", overall["importance"], "share of XGBoost's total gain", caption)

@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from ennui.core.params import Search
+from ennui.core.study import read_json
 from ennui.report.page import dots, style, words
 from ennui.report.page.chapter import Chapter
 
@@ -55,6 +57,35 @@ class Comparison(Chapter):
             f"{their_always:.3f}, which {(theirs > their_always).sum()} of the {len(theirs)} "
             f"published F1 scores exceed; the highest is {theirs.max():.3f}. The page with the "
             "scores of the network, the thesis's best model, is not among those at hand."
+        )
+
+    def thesis_size(self) -> None:
+        """The stored result of `benchmarks/thesis_size.py`, which is of the simulated cohort."""
+        if not self.simulated:
+            return
+        folder = self.study.reports / "thesis_size"
+        stamp, stored = read_json(folder / "stamp.json"), pd.read_csv(folder / "scores.csv")
+        search = words.search_size(Search(**stamp["params"]["budget"]["search"]))
+        self.say(
+            "## At the thesis's own budget\n\nWould a longer search change the picture? This "
+            f"stored run gave every search {search}, on the default simulated cohort, and tried "
+            f"{stamp['distinct_models']:,} distinct models. `dvc repro` does not recompute it: it "
+            f"comes from commit {stamp['commit']}, on data with SHA-256 "
+            f"{stamp['data_sha256'][:12]}."
+        )
+        sources = {"this run": self.scores, "full budget": stored}
+        f1 = {n: s.query("metric == 'f1' and protocol == 'thesis'") for n, s in sources.items()}
+        f1["published"] = self.published("scores").query("metric == 'f1'")
+        best = pd.DataFrame({name: s.groupby("model")["value"].max() for name, s in f1.items()})
+        table = best.drop(["selected", "always_positive", "person_mean"])
+        table = table.sort_values("full budget", ascending=False, kind="stable")
+        self.table("thesis_size", table.add_prefix("best F1, ").reset_index(names="model"))
+        full = best["full budget"]
+        self.say(
+            "Each figure is a model's best over the three approaches; the published ones are on "
+            f"the thesis's data. At the full budget the highest F1 is {full['selected']:.3f}, "
+            f"against {full['always_positive']:.3f} for always answering positive and "
+            f"{full['person_mean']:.3f} for the person's own rate."
         )
 
     def selected(self) -> None:

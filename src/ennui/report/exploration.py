@@ -1,6 +1,7 @@
 """Chapter 1: the table before any model."""
 
 import math
+import textwrap
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import seaborn as sns
 from ennui.data.table import features
 from ennui.report.page import style
 from ennui.report.page.chapter import Chapter
-from ennui.report.page.words import listed, text
+from ennui.report.page.words import count, listed, text
 
 MOST_DRAWN = 42  # on a wider table, figures show the features with the highest F
 
@@ -24,12 +25,14 @@ class Exploration(Chapter):
         self.f = f_test(self.features, self.rating)
         self.drawn = self.features.loc[:, self.features.columns.isin(self.f.index[:MOST_DRAWN])]
         self.rating_label = f"{self.study.params.subject} rating"
+        self.narrowed = ""
+        if self.drawn.shape != self.features.shape:
+            self.narrowed = f" Only the {MOST_DRAWN} of {len(self.f)} features with the highest F."
 
     def describe(self) -> None:
         self.say(
             f"The table has {len(self.rows):,} ratings of {text(self.study.params.subject)} from "
-            f"{self.rows['person'].nunique()} people, and {self.features.shape[1]} measured "
-            "features."
+            f"{self.rows['person'].nunique()} people, and {count(len(self.f), 'measured feature')}."
         )
         matrix = self.features.describe().T.astype({"count": int})
         self.table("descriptive", matrix.reset_index(names="feature"))
@@ -82,19 +85,19 @@ class Exploration(Chapter):
         self.figure("missing", figure, "The emptiest features: how much of each a person lacks.")
         absent = int((by_person == 1).any(axis="columns").sum())
         return self.say(
-            f"{len(incomplete)} features have gaps. {absent} of the {len(by_person)} people lack "
-            "at least one of them in every answer."
+            f"There are gaps in {count(len(incomplete), 'feature')}. {absent} of the "
+            f"{len(by_person)} people lack at least one of them in every answer."
         )
 
     def against_rating(self) -> None:
         columns = 6
         rows = math.ceil(self.drawn.shape[1] / columns)
-        figure, grid = style.canvas(1.25 * rows + 0.3, rows, columns, sharey=True, squeeze=False)
+        figure, grid = style.canvas(1.35 * rows + 0.3, rows, columns, sharey=True, squeeze=False)
         for axes, name in zip(grid.flat, self.drawn, strict=False):
             bands = _bands(self.drawn[name], self.rating)
             axes.vlines(bands["value"], bands["25%"], bands["75%"], color=style.PALE)
             axes.plot(bands["value"], bands["mean"], "o-", color=style.PLAIN, markersize=3, lw=1)
-            axes.set_title(_short(name), size=7)
+            axes.set_title(_wrapped(name), size=6.5)
             axes.tick_params(labelsize=6)
             axes.locator_params(nbins=3)
             axes.margins(x=0.12)
@@ -102,7 +105,7 @@ class Exploration(Chapter):
             axes.remove()
         figure.supylabel(self.rating_label, size=10)
         caption = "The mean rating and its quartiles, in up to six bands of each feature."
-        self.figure("against_rating", figure, caption)
+        self.figure("against_rating", figure, caption + self.narrowed)
 
     def correlations(self) -> None:
         matrix = self.drawn.corr()
@@ -112,9 +115,9 @@ class Exploration(Chapter):
             cbar_kws={"label": "Pearson correlation", "shrink": 0.5}, ax=axes,
         )  # fmt: skip
         axes.tick_params(labelsize=7)
-        self.figure("correlations", figure, "Correlations between features.")
+        self.figure("correlations", figure, "Correlations between features." + self.narrowed)
         twins = int(np.triu(matrix.abs() > 0.9, k=1).sum())
-        self.say(f"{twins} pairs of these features are near copies, with a correlation beyond 0.9.")
+        self.say(f"Near copies, with a correlation beyond 0.9: {count(twins, 'pair')}.")
 
     def f_test(self) -> None:
         top = self.f.head(15)
@@ -140,5 +143,6 @@ def _bands(values: pd.Series, rating: pd.Series) -> pd.DataFrame:
     return bands[bands["count"] >= 5]
 
 
-def _short(name: str) -> str:
-    return name if len(name) <= 23 else f"{name[:9]}…{name[-13:]}"
+def _wrapped(name: str) -> str:
+    lines = textwrap.wrap(name, 21)
+    return "\n".join(lines if len(lines) <= 3 else [lines[0], "…", lines[-1]])

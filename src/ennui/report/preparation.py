@@ -25,9 +25,12 @@ class Preparation(Chapter):
             return self.say(f"No {kind} had to be removed.")
         total = f"{found['count'].sum():,}"
         sentence, unused = {
-            "value": (f"{total} values are treated as missing.", []),
-            "entry": (f"{total} entries were removed, and {len(self.rows):,} remain.", ["column"]),
-            "column": (f"{total} columns were left out.", ["count"]),
+            "value": (f"Values treated as missing: {total}.", []),
+            "entry": (
+                f"Entries removed: {total}. The table keeps {len(self.rows):,} rows.",
+                ["column"],
+            ),
+            "column": (f"Columns left out: {total}.", ["count"]),
         }[kind]
         self.say(sentence)
         return self.table(f"removed_{kind}", found.drop(columns=unused))
@@ -51,6 +54,8 @@ class Preparation(Chapter):
         self.say(
             f"The prepared table has {len(self.scaled):,} rows and {self.scaled.shape[1]} features."
         )
+        if self.simulated:
+            self.say("The simulator was built to resemble the published columns.")
         matrix = self.scaled.describe().T[["mean", "std", "25%", "50%", "75%"]].round(2)
         published = self.published("features").set_index("feature")[["mean", "std"]]
         if self.about["derived"]:

@@ -61,7 +61,7 @@ def ladder(axes: Axes, scores: pd.DataFrame, names: dict[str, str]) -> None:
         axes.text(value, height - 0.14, f"{value:.2f}", ha="center", va="bottom", weight="bold")
     labels = [f"{name}\n({words.model(steps.loc[protocol])})" for protocol, name in names.items()]
     axes.set_yticks(range(len(names)), labels)
-    axes.set_ylim(len(names) - 0.4, -0.6)
+    axes.set_ylim(len(names) - 0.4, -0.65)
     axes.set_xlabel("AUC, with its 95% interval")
 
 

@@ -27,6 +27,10 @@ def listed(values: Iterable[object]) -> str:
     return f"{', '.join(rest)} and {last}" if rest else last
 
 
+def count(number: float, noun: str) -> str:
+    return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
+
+
 def protocols(shuffle: bool) -> dict[str, str]:
     return PROTOCOLS if shuffle else PROTOCOLS | {"thesis": "rows in order, searched"}
 

@@ -1,4 +1,4 @@
-"""How often the 95% interval on held-out people covers the truth: python benchmarks/coverage.py
+"""How often the 95% interval on held-out people covers the truth: python benchmarks/intervals.py
 
 Each study is a simulated cohort, scored with logistic regression on the protocol's outer folds.
 With no moment effect the true AUC is 0.5. With one, it is the mean AUC of the five fitted models
@@ -46,7 +46,7 @@ def study(seed: int, effect: float, fresh: pd.DataFrame) -> dict[str, float]:
     }
 
 
-def main(studies: int = 300) -> None:
+def main(studies: int = 200) -> None:
     fresh = pd.concat(simulate(seed).table() for seed in FRESH_SEEDS)
     for effect, others in ((0, fresh[:0]), (1, fresh)):
         rows = Parallel(-1)(delayed(study)(seed, effect, others) for seed in range(studies))

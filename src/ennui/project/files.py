@@ -1,0 +1,99 @@
+"""The files that are copied into a study.
+
+A study holds its own copy of the pipeline, the notebooks and the code, so it reruns as it is
+after the package has changed. Its manifest records a hash of each copy, which is how a later run
+tells an outdated file, which it replaces, from an edited one, which it leaves alone.
+"""
+
+import hashlib
+from pathlib import Path
+
+from ennui.core.errors import InputError
+from ennui.core.study import input_files, read_json, ready, write_json
+
+FORMAT = 1
+MANIFEST, LOCK, INPUT = ".ennui.json", ".ennui.lock", "input/"
+PACKAGE = Path(__file__).parents[1]
+# A wheel carries the template inside the package. In a checkout, the repository is the template.
+TEMPLATE = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.parents[1]
+COPIED = [
+    ".dvcignore",
+    ".gitattributes",
+    "data.dvc",
+    "data/**/*",
+    "dvc.yaml",
+    "notebooks/*.*",
+    "reports/thesis_size/*",
+    "src/stage.py",
+]
+WRITTEN = {
+    ".dvc/config": b"[core]\n    no_scm = true\n    analytics = false\n    check_update = false\n",
+    ".dvc/.gitignore": b"/config.local\n/tmp\n/cache\n",
+    ".gitignore": b"/input/\n/results/\n/.ennui.lock\n__pycache__/\n",
+}
+
+
+def read_manifest(out: Path) -> dict[str, str]:
+    """The hash of each copied file. A folder that is neither a study nor empty is refused."""
+    if (out / MANIFEST).exists():
+        manifest = read_json(out / MANIFEST)
+        if manifest["format"] > FORMAT:
+            raise InputError(f"{out} was made by a later version of ennui. Upgrade ennui.")
+        return manifest["files"]
+    if out.exists() and (not out.is_dir() or any(p.name != LOCK for p in out.iterdir())):
+        raise InputError(f"{out} holds other files. Choose a new or an empty folder for --out.")
+    return {}
+
+
+def input_path(table: Path) -> str:
+    """A fixed name: the user's own may name people, or hold text that DVC would interpret."""
+    return INPUT + ("table" if table.is_dir() else f"table{table.suffix.lower()}")
+
+
+def template() -> dict[str, bytes]:
+    paths = {p.relative_to(TEMPLATE).as_posix(): p for glob in COPIED for p in TEMPLATE.glob(glob)}
+    for path in PACKAGE.rglob("*"):
+        inside = path.relative_to(PACKAGE)
+        if path.suffix in (".py", ".html") and inside.parts[0] != "template":
+            paths[f"src/ennui/{inside.as_posix()}"] = path
+    return {name: path.read_bytes() for name, path in paths.items() if path.is_file()} | WRITTEN
+
+
+def update(out: Path, table: Path | None) -> None:
+    """Bring the copies up to date. Without a table, the study keeps the input that it has."""
+    recorded, wanted = read_manifest(out), template() | (_input(table) if table else {})
+    names = {name for name in recorded | wanted if table or not name.startswith(INPUT)}
+    found = {name: _hash((out / name).read_bytes()) for name in names if (out / name).exists()}
+    latest = {name: _hash(content) for name, content in wanted.items()}
+    edited = {n for n in found if found[n] not in (recorded.get(n), latest.get(n))}
+    if inputs := [name for name in edited if name.startswith(INPUT)]:
+        raise InputError(
+            f"{out / min(inputs)} was edited. Run without TABLE to use it, or remove it first."
+        )
+
+    _write_manifest(out, recorded)  # so that a run killed from here on leaves a study
+    for name in names - edited:
+        if name not in wanted:
+            (out / name).unlink(missing_ok=True)
+            del recorded[name]
+            continue
+        if found.get(name) != latest[name]:
+            ready(out / name).write_bytes(wanted[name])
+        recorded[name] = latest[name]
+    _write_manifest(out, recorded)
+    for name in sorted(edited & wanted.keys()):
+        if recorded.get(name) != latest[name]:
+            print(f"Kept your edited {name}. Remove it to get this version's.")
+
+
+def _input(table: Path) -> dict[str, bytes]:
+    home = Path(input_path(table))
+    return {(home / p.relative_to(table)).as_posix(): p.read_bytes() for p in input_files(table)}
+
+
+def _write_manifest(out: Path, hashes: dict[str, str]) -> None:
+    write_json(out / MANIFEST, {"format": FORMAT, "files": dict(sorted(hashes.items()))})
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
