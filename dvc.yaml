@@ -348,6 +348,7 @@ stages:
       - notebooks/06_comparison.ipynb
       - data/published
       - reports/scores.csv
+      - reports/thesis_size
       - results/selection
       - results/table/about.json
       - src/stage.py

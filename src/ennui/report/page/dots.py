@@ -58,7 +58,8 @@ def ladder(axes: Axes, scores: pd.DataFrame, names: dict[str, str]) -> None:
         axes.plot(own, below, "D", color=style.INK, mfc="white", ms=5, label=label)
         dots(axes, steps.loc[[protocol]], [height], protocol, "_step", size=8)
         value = steps.loc[protocol, "value"]
-        axes.text(value, height - 0.14, f"{value:.2f}", ha="center", va="bottom", weight="bold")
+        text = axes.text(value, height - 0.14, f"{value:.2f}", ha="center", weight="bold")
+        text.set(va="bottom", bbox={"color": "white", "pad": 0})
     labels = [f"{name}\n({words.model(steps.loc[protocol])})" for protocol, name in names.items()]
     axes.set_yticks(range(len(names)), labels)
     axes.set_ylim(len(names) - 0.4, -0.65)
