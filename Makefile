@@ -5,6 +5,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 .PHONY: all setup test lint real lab lock
 
 all: setup
+	@$(BIN)/python -m ennui.core.lock
 	$(BIN)/dvc repro
 	@echo "The report is reports/index.html"
 

@@ -16,11 +16,14 @@ def main(name: str, *arguments: str) -> None:
     # jsonschema builds a parser with this optional package on import: a second for each chapter.
     sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
 
+    from ennui.core import lock
     from ennui.core.errors import InputError
     from ennui.core.study import Study
 
+    study = Study(Path.cwd())
+    lock.start_stage(study)
     try:
-        importlib.import_module(f"ennui.stages.{name}").run(Study(Path.cwd()), *arguments)
+        importlib.import_module(f"ennui.stages.{name}").run(study, *arguments)
     except InputError as error:
         sys.exit(f"Error: {error}")
 

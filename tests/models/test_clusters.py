@@ -10,7 +10,7 @@ from sklearn.cluster import Birch, KMeans, SpectralClustering
 from ennui.models import agglomerative, birch, kmeans, spectral
 from ennui.models.shared.cf_tree import subcluster_centres
 from ennui.models.shared.clusters import ClusterClassifier, cluster_scores
-from ennui.models.shared.embedding import embed
+from ennui.models.shared.embedding import Embedding
 from ennui.models.shared.family import Split
 from ennui.models.shared.space import key
 
@@ -161,6 +161,28 @@ def test_spectral_is_the_library_at_a_tight_tolerance(
     np.testing.assert_allclose(prediction.score, scores(ClusterClassifier(library), split))
 
 
+@pytest.mark.parametrize("setting", [("rbf", 1e-3), ("rbf", 1.0), ("nearest_neighbors", 6)])
+def test_an_embedding_is_exact_whatever_was_asked_before(setting, make_split):
+    used, fresh = (make_split(rows=800)[0] for _ in range(2))
+    for count in (5, 90):
+        spectral.embedding(used, *setting).vectors(count)
+    found = spectral.embedding(used, *setting).vectors(30)
+    np.testing.assert_array_equal(found, spectral.embedding(fresh, *setting).vectors(30))
+    weights = csr_array(spectral.graph(fresh, *setting)).toarray()
+    matrix, root_degrees = laplacian(weights, normed=True, return_diag=True)
+    found = found * root_degrees[:, None]
+    expected = np.diag(np.linalg.eigvalsh(matrix)[:30])
+    np.testing.assert_allclose(found.T @ matrix @ found, expected, atol=1e-9)
+
+
+def test_equal_rows_are_embedded_though_their_eigenvalues_repeat():
+    x = np.random.default_rng(0).random((4, 3)).repeat(100, axis=0)
+    split = Split(x, np.arange(400) % 2, x, 0)
+    weights = spectral.graph(split, "rbf", 1.0)
+    found = spectral.embedding(split, "rbf", 1.0).vectors(30) * np.sqrt(weights.sum(0))[:, None]
+    np.testing.assert_allclose(found.T @ found, np.eye(30), atol=1e-9)
+
+
 @pytest.mark.parametrize("count", [8, 60])
 def test_a_graph_in_pieces_is_embedded_as_a_whole(count):
     rng = np.random.default_rng(0)
@@ -169,7 +191,7 @@ def test_a_graph_in_pieces_is_embedded_as_a_whole(count):
     weights += weights.T
     matrix, root_degrees = laplacian(weights, normed=True, return_diag=True)
     expected = np.linalg.eigh(matrix)[1][:, :count]
-    found = embed(csr_array(weights), count) * root_degrees[:, None]
+    found = Embedding(lambda: csr_array(weights)).vectors(count) * root_degrees[:, None]
     np.testing.assert_allclose(found @ found.T, expected @ expected.T, atol=1e-6)
 
 

@@ -11,9 +11,10 @@ from pathlib import Path
 import pytest
 from distributed import Client, LocalCluster
 
-from ennui.core import workers
+from ennui.core import lock, workers
 from ennui.core.checkpoint import step
 from ennui.core.errors import InputError
+from ennui.core.study import Study
 from ennui.data.simulate import simulate
 
 STAGE = [sys.executable, Path(__file__).parents[2] / "src" / "stage.py", "search", "forest"]
@@ -96,3 +97,55 @@ def test_only_unfinished_steps_of_the_same_inputs_are_skipped(searched):
     fails.clear()
     assert workers.run_all(study, "Steps", task, [("a",), ("b",)]) == [["a1", "a2"], ["b1", "b2"]]
     assert taken == ["a1", "a2", "b1", "c1", "c2", "b1", "b2"]
+
+
+def test_steps_taken_on_a_cluster_are_not_taken_again(searched, cluster):
+    def task(mark):
+        taken = step("first", lambda: mark.exists())
+        if not mark.exists():
+            for _ in range(3000):  # until the step has reached the study
+                time.sleep(
+                    0 if any(mark.parent.glob("results/unfinished/*/*/0/*.pickle")) else 0.01
+                )
+            raise ValueError("interrupted")
+        return taken
+
+    mark = searched[0].root / "second attempt"
+    with pytest.raises(ValueError, match="interrupted"):
+        workers.run_all(searched[0], "Relayed", task, [(mark,)])
+    mark.touch()
+    assert workers.run_all(searched[0], "Relayed", task, [(mark,)]) == [False]
+
+
+@pytest.fixture
+def locked(tmp_path, searched):
+    (tmp_path / "params.yaml").write_bytes((searched[0].root / "params.yaml").read_bytes())
+    (tmp_path / "dvc.lock").write_bytes((Path(__file__).parents[2] / "dvc.lock").read_bytes())
+    return Study(tmp_path)
+
+
+def test_a_stage_is_computed_again_only_once_dvc_has_recorded_it(locked):
+    calls = []
+
+    def attempt():
+        lock.start_stage(locked)
+        workers.run_all(locked, "Counted", calls.append, [("call",)])
+        return len(calls)
+
+    assert [attempt(), attempt()] == [1, 1]
+    os.utime(locked.root / "dvc.lock", ns=(1, 1))
+    assert attempt() == 2
+
+
+def test_a_lock_file_that_was_cut_anywhere_is_mended(locked):
+    path = locked.root / "dvc.lock"
+    whole = path.read_bytes()
+    for cut in [*range(0, len(whole), 8192), whole.index(b"\n  scores:") + 1]:
+        lock.start_stage(locked)
+        path.write_bytes(whole[:cut])
+        lock.mend(locked)
+        assert path.read_bytes() == whole
+    lock.start_stage(locked)
+    path.write_bytes(newer := whole.replace(b"md5: ", b"md5: 0"))
+    lock.mend(locked)
+    assert path.read_bytes() == newer

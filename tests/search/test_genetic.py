@@ -76,6 +76,14 @@ def test_the_search_climbs_to_a_known_summit():
     assert generations[0][0].score < 4.5 < 4.8 < generations[-1][0].score
 
 
+def test_repeats_are_made_new_until_enough_models_are_tried():
+    space = {name: Integer(0, 9) for name in "abc"}
+    for novel in (0, 30):
+        born = [str(c) for batch in run(Evolution(10, 9, novel=novel), space)[1] for c in batch]
+        assert (len(set(born[:30])) == 30) == (novel == 30)
+        assert len(set(born)) < len(born) == 10 + 8 * 6
+
+
 def test_each_distinct_model_is_fitted_once(make_split):
     fitted = []
 

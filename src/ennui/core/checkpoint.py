@@ -1,16 +1,15 @@
-"""Finished pieces of an unfinished stage, so that a run that was killed can go on."""
+"""Finished steps of an unfinished stage, so that a run that was killed can go on."""
 
 import hashlib
-import os
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from ennui.core.study import ready
+from ennui.core.study import write_whole
 
 T = TypeVar("T")
 
@@ -20,38 +19,34 @@ LIBRARIES = ["keras", "numba", "numpy", "pandas", "scikit-learn", "scipy"]
 
 
 @dataclass(frozen=True)
-class Checkpoint:
-    """A folder of results by name."""
+class Steps:
+    """One task's pickled steps from an earlier attempt, and the way to keep another."""
 
-    folder: Path
-
-    def has(self, name: str) -> bool:
-        return self._path(name).exists()
-
-    def load(self, name: str) -> Any:
-        return pickle.loads(self._path(name).read_bytes())
-
-    def save(self, name: str, result: object) -> None:
-        """A kill in the middle leaves no half-written result."""
-        partial = ready(self._path(name).with_suffix(f".{os.getpid()}"))
-        partial.write_bytes(pickle.dumps(result))
-        partial.replace(self._path(name))
-
-    def _path(self, name: str) -> Path:
-        return self.folder / f"{hashlib.sha256(name.encode()).hexdigest()[:32]}.pickle"
+    taken: Mapping[str, bytes]
+    keep: Callable[[str, bytes], None]
 
 
-# Where the running task may keep its steps, if anywhere.
-steps: ContextVar[Checkpoint | None] = ContextVar("steps", default=None)
+steps: ContextVar[Steps | None] = ContextVar("steps", default=None)  # of the running task
 
 
 def step(name: str, compute: Callable[[], T]) -> T:
-    """One step of a long task, which an interrupted run may already have taken."""
-    if (saved := steps.get()) is None:
+    """A part of a task, named uniquely within it, which an interrupted run may have finished."""
+    if (own := steps.get()) is None:
         return compute()
-    if not saved.has(name):
-        saved.save(name, compute())
-    return saved.load(name)
+    digest = hashlib.sha256(name.encode()).hexdigest()[:32]
+    if digest in own.taken:
+        return pickle.loads(own.taken[digest])
+    result = compute()
+    own.keep(digest, pickle.dumps(result))
+    return result
+
+
+def save(folder: Path, name: str, content: bytes) -> None:
+    write_whole(folder / f"{name}.pickle", content)
+
+
+def load(folder: Path) -> dict[str, bytes]:
+    return {path.stem: path.read_bytes() for path in folder.glob("*.pickle")}
 
 
 def versions() -> dict[str, str]:

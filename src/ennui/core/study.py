@@ -1,6 +1,7 @@
 """A study's folder: its parameters, and the tables that its stages pass to each other."""
 
 import json
+import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -25,6 +26,11 @@ class Study:
     def results(self) -> Path:
         """Intermediate and row-level results, which are neither committed nor shared."""
         return self.root / "results"
+
+    @property
+    def unfinished(self) -> Path:
+        """What an interrupted run needs to go on. DVC would delete it among a stage's outputs."""
+        return self.results / "unfinished"
 
     @property
     def reports(self) -> Path:
@@ -54,6 +60,13 @@ def ready(path: Path) -> Path:
     """The same path, with its folder made."""
     path.parent.mkdir(parents=True, exist_ok=True)
     return path
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """A kill in the middle leaves the old file, and never half of the new one."""
+    partial = ready(path.with_name(f"{path.name}.{os.getpid()}.part"))
+    partial.write_bytes(content)
+    partial.replace(path)
 
 
 def write_text(path: Path, text: str) -> None:

@@ -2,73 +2,81 @@
 
 import os
 import pickle
-import shutil
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
+from uuid import uuid4
 
 import joblib
 from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 from threadpoolctl import threadpool_limits
 
-from ennui.core.checkpoint import Checkpoint, code_fingerprint, steps
+from ennui.core import checkpoint, lock
+from ennui.core.checkpoint import Steps, code_fingerprint
 from ennui.core.errors import InputError
 from ennui.core.study import Study
 
 T = TypeVar("T")
-Tasks = dict[int, tuple[Any, ...]]
+Task = tuple[Any, ...]
+Finished = Iterator[tuple[str, bytes]]  # each task's name and pickled result, as it ends
 
 SCHEDULER = "ENNUI_SCHEDULER"  # the variable that holds a Dask scheduler's address
 
 
-def run_all(
-    study: Study, label: str, function: Callable[..., T], tasks: Sequence[tuple[Any, ...]]
-) -> list[T]:
+def run_all(study: Study, label: str, function: Callable[..., T], tasks: Sequence[Task]) -> list[T]:
     """Call `function` with each task's arguments, under a progress bar.
 
-    A task reads no file: its arguments are all that it knows, and so they key its checkpoint.
-    Checkpoints go when the last task ends, so a forced rerun of a finished stage really reruns.
+    A task reads no file: its arguments are all that it knows, and so they key its checkpoints.
+    These go once DVC has recorded the stage, so a forced rerun of a finished stage really reruns.
     """
-    home = study.results / "unfinished" / joblib.hash(label)
+    home = study.unfinished / joblib.hash(label)
     folder = home / joblib.hash([code_fingerprint(), *map(joblib.hash, tasks)])
-    saved = Checkpoint(folder)
     if folder.exists():
         print("Resuming an interrupted run. To start afresh, delete results/unfinished.")
-    pending = {number: task for number, task in enumerate(tasks) if not saved.has(str(number))}
+    done = checkpoint.load(folder)
+    pending = {str(n): task for n, task in enumerate(tasks) if str(n) not in done}
     if address := os.environ.get(SCHEDULER):
-        finished = _on_cluster(address, function, pending)
+        finished = _on_cluster(address, function, pending, folder)
     else:
-        own = {number: Checkpoint(folder / str(number)) for number in pending}
-        parallel = joblib.Parallel(
-            study.params.jobs or -1, batch_size=1, return_as="generator_unordered"
-        )
-        finished = parallel(joblib.delayed(_call)(function, n, pending[n], own[n]) for n in pending)
+        finished = _on_cores(study.params.jobs or -1, function, pending, folder)
 
     columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn())
     with Progress(*columns) as progress:
-        bar = progress.add_task(label, total=len(tasks), completed=len(tasks) - len(pending))
-        for number, result in finished:
-            saved.save(str(number), result)
+        bar = progress.add_task(label, total=len(tasks), completed=len(done))
+        for name, result in finished:
+            checkpoint.save(folder, name, result)
+            done[name] = result
             progress.advance(bar)
-    results = [saved.load(str(number)) for number in range(len(tasks))]
-    shutil.rmtree(home, ignore_errors=True)
-    return results
+    lock.release(study, home)
+    return [pickle.loads(done.pop(str(number))) for number in range(len(tasks))]
 
 
-def _call(
-    function: Callable[..., T], number: int, task: tuple[Any, ...], own: Checkpoint | None
-) -> tuple[int, T]:
-    token = steps.set(own)
+def _call(function: Callable[..., Any], name: str, task: Task, own: Steps) -> tuple[str, bytes]:
+    token = checkpoint.steps.set(own)
     try:
         with threadpool_limits(1):  # sums differ in their last digit with the number of threads
-            return number, function(*task)
+            return name, pickle.dumps(function(*task))
     finally:
-        steps.reset(token)
+        checkpoint.steps.reset(token)
 
 
-def _on_cluster(address: str, function: Callable[..., T], tasks: Tasks) -> Iterator[tuple[int, T]]:
-    """Dask gives the tasks of a worker that dies to another."""
+def _on_cores(
+    jobs: int, function: Callable[..., Any], tasks: dict[str, Task], folder: Path
+) -> Finished:
+    def own(name: str) -> Steps:
+        return Steps(checkpoint.load(folder / name), partial(checkpoint.save, folder / name))
+
+    parallel = joblib.Parallel(jobs, batch_size=1, return_as="generator_unordered")
+    return parallel(joblib.delayed(_call)(function, n, task, own(n)) for n, task in tasks.items())
+
+
+def _on_cluster(
+    address: str, function: Callable[..., Any], tasks: dict[str, Task], folder: Path
+) -> Finished:
+    """Workers share no disk with the study, so they send their steps here as Dask events."""
     try:
+        from cloudpickle import dumps
         from distributed import Client, as_completed
     except ImportError:
         raise InputError(
@@ -79,20 +87,31 @@ def _on_cluster(address: str, function: Callable[..., T], tasks: Tasks) -> Itera
     except (OSError, ValueError):
         raise InputError(f"No Dask scheduler answers at {address}. Check the address.") from None
 
+    def receive(event: tuple[float, tuple[str, str, bytes]]) -> None:
+        _, (name, step, content) = event
+        checkpoint.save(folder / name, step, content)
+
     with client:
-        call = partial(_call_same_code, code_fingerprint(), function)
-        futures = [client.submit(call, n, pickle.dumps(t), pure=False) for n, t in tasks.items()]
+        topic = uuid4().hex
+        client.subscribe_topic(topic, receive)
+        if not client.nthreads():
+            print(f"Waiting for a worker. Start one with: dask worker {address}")
+        call = partial(_call_same_code, code_fingerprint(), topic)
+        parcels = {n: dumps((function, t, checkpoint.load(folder / n))) for n, t in tasks.items()}
+        futures = [client.submit(call, *parcel, pure=False) for parcel in parcels.items()]
         for future in as_completed(futures):
             yield future.result()
 
 
-def _call_same_code(
-    fingerprint: str, function: Callable[..., T], number: int, task: bytes
-) -> tuple[int, T]:
+def _call_same_code(fingerprint: str, topic: str, name: str, parcel: bytes) -> tuple[str, bytes]:
     """The task comes as bytes, because Dask would search its dataclasses and tuples for futures."""
+    from distributed import get_worker
+
     if fingerprint != code_fingerprint():
         raise InputError(
             "A Dask worker has other code or libraries than this study. Install the same versions, "
             "and start it with the study's src folder on PYTHONPATH."
         )
-    return _call(function, number, pickle.loads(task), None)
+    function, task, taken = pickle.loads(parcel)
+    own = Steps(taken, lambda *step: get_worker().log_event(topic, (name, *step)))
+    return _call(function, name, task, own)

@@ -45,6 +45,9 @@ class Ledger:
                 self.entries[name] = Entry(new[name], results)
         return [self.entries[name].fitness for name, _ in candidates]
 
+    def model(self, chromosome: Settings) -> Hashable:
+        return self.subject.candidate(chromosome)[0]
+
     def check(self) -> None:
         failures = [entry.failures[0] for entry in self.entries.values() if entry.failures]
         if all(np.isnan(entry.mean) for entry in self.entries.values()):

@@ -52,6 +52,8 @@ class GeneticSearchCV(MetaEstimatorMixin, BaseEstimator):
         population: The size of a generation. The best third survive and breed.
         generations: How many there are, counting the random first one.
         mutation_rate: The chance that a child has one gene drawn again.
+        novel: Until this many models are tried, a child that repeats one mutates until it is new.
+            Otherwise half of a small search is repeats. 0 gives the thesis's algorithm.
         cv: A number of folds, a splitter, or pairs of training and test rows.
         scoring: A scikit-learn scoring name or scorer. By default, the model's own `score`.
         n_jobs: Worker processes; -1 for one on each core. Results do not depend on it.
@@ -68,6 +70,7 @@ class GeneticSearchCV(MetaEstimatorMixin, BaseEstimator):
         population: int = Evolution.population,
         generations: int = Evolution.generations,
         mutation_rate: float = Evolution.mutation_rate,
+        novel: int = 100,
         cv: Any = 5,
         scoring: Any = None,
         n_jobs: int | None = None,
@@ -80,6 +83,7 @@ class GeneticSearchCV(MetaEstimatorMixin, BaseEstimator):
         self.population = population
         self.generations = generations
         self.mutation_rate = mutation_rate
+        self.novel = novel
         self.cv = cv
         self.scoring = scoring
         self.n_jobs = n_jobs
@@ -93,7 +97,8 @@ class GeneticSearchCV(MetaEstimatorMixin, BaseEstimator):
         folds = self._folds(subject.x, subject.y, groups)
         with spread(subject.judge(folds), self.n_jobs) as judge:
             ledger = Ledger(subject, judge)
-            list(evolve(subject.space(folds), ledger.score, plan, np.random.default_rng(seed)))
+            rng = np.random.default_rng(seed)
+            list(evolve(subject.space(folds), ledger.score, plan, rng, ledger.model))
         ledger.check()
 
         validate_data(self, X, skip_check_array=True)
@@ -146,14 +151,14 @@ class GeneticSearchCV(MetaEstimatorMixin, BaseEstimator):
         return self.best_estimator_
 
     def _plan(self) -> Evolution:
-        for name, least in {"population": 4, "generations": 1}.items():
+        for name, least in {"population": 4, "generations": 1, "novel": 0}.items():
             if not isinstance(value := getattr(self, name), Integral) or int(value) < least:
                 raise InputError(f"{name} must be a whole number from {least} up, not {value!r}.")
         if not isinstance(rate := self.mutation_rate, Real) or not 0 <= rate <= 1:
             raise InputError(f"mutation_rate must be from 0 to 1, not {rate!r}.")
         if self.refit not in (True, False):
             raise InputError(f"refit must be True or False, not {self.refit!r}.")
-        return Evolution(self.population, self.generations, self.mutation_rate)
+        return Evolution(self.population, self.generations, self.mutation_rate, novel=self.novel)
 
     def _seed(self) -> int:
         drawn = check_random_state(self.random_state).randint(2**31 - 1)

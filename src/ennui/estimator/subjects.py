@@ -62,8 +62,7 @@ class FamilySubject:
             )
         if len(self.classes) == 1:
             raise InputError(f"{self.name} needs two classes, and y has one class.")
-        quadratic = models.family(self.fixed.get("base", self.name)).quadratic
-        if quadratic and len(self.x) > QUADRATIC_ROWS:
+        if models.quadratic(self.name, self.fixed) == "memory" and len(self.x) > QUADRATIC_ROWS:
             raise InputError(
                 f"{self.name} compares all pairs of rows, so it takes at most {QUADRATIC_ROWS:,}, "
                 f"and X has {len(self.x):,}. Search on a sample, or choose another family."

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from ennui.core.checkpoint import step
 from ennui.evaluation.folds import Fold, Scope, derive_seed, sample
 from ennui.evaluation.metrics import OBJECTIVES, best_threshold
 from ennui.models.shared.family import Family, Split
@@ -58,7 +59,7 @@ def _with_own_verdicts(
     family: Family, settings: Settings, rows: Rows, scope: Scope
 ) -> tuple[Scores, float]:
     folds = {fold.name: fold for fold in scope.folds}
-    return {name: _score(family, settings, rows, fold) for name, fold in folds.items()}, 0.5
+    return {name: refitted(family, settings, rows, fold) for name, fold in folds.items()}, 0.5
 
 
 def _with_tuned_threshold(
@@ -72,7 +73,7 @@ def _with_tuned_threshold(
     scores, centres = {}, {}
     for fold in scope.folds:
         own = sample(fold.train, rows.y, CENTRE_ROWS, rows.seed)
-        both = _score(family, settings, rows, replace(fold, test=np.r_[own, fold.test]))
+        both = refitted(family, settings, rows, replace(fold, test=np.r_[own, fold.test]))
         centres[fold.name], scores[fold.name] = both[: len(own)].mean(), both[len(own) :]
     distance = best_threshold(
         np.concatenate([rows.y[fold.test] for fold in scope.inner]),
@@ -82,8 +83,9 @@ def _with_tuned_threshold(
     return scores, float(centres[outer.name] + distance)
 
 
-def _score(family: Family, settings: Settings, rows: Rows, fold: Fold) -> np.ndarray:
-    return predict(family, [settings], [rows.split(fold)])[0][0].score
+def refitted(family: Family, settings: Settings, rows: Rows, fold: Fold) -> np.ndarray:
+    """A search's winner, fitted on a fold's training rows: its score for each test row."""
+    return step(fold.name, lambda: predict(family, [settings], [rows.split(fold)])[0][0].score)
 
 
 def tabulate(scope: Scope, scores: Scores, threshold: float) -> pd.DataFrame:

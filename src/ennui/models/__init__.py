@@ -19,6 +19,11 @@ def family(name: str) -> Family:
     return importlib.import_module(f"{__name__}.{name}").FAMILY
 
 
+def quadratic(name: str, fixed: Settings) -> str | None:
+    """What grows with the square of the rows. A booster costs what its base does."""
+    return family(fixed.get("base", name)).quadratic
+
+
 def check(name: str, fixed: Settings) -> None:
     """Refuse a setting in params.yaml that the family would ignore."""
     known = family(name).fixed

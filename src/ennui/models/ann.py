@@ -80,5 +80,6 @@ FAMILY = Family(
     batch=batch,
     effective=effective,
     fixed={"epochs": 10, "batch_size": 8},
+    batch_rows=300_000,
     history=history,
 )

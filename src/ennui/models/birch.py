@@ -63,5 +63,5 @@ FAMILY = Family(
     build=build,
     batch=one_by_one(predict),
     effective=effective,
-    quadratic=True,
+    quadratic="memory",
 )

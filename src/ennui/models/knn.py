@@ -83,4 +83,5 @@ FAMILY = Family(
     build=build,
     batch=one_by_one(predict),
     effective=effective,
+    quadratic="time",
 )

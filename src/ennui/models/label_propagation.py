@@ -5,6 +5,7 @@ from functools import partial
 from sklearn.semi_supervised import LabelPropagation
 
 from ennui.models.shared.family import Family, Prediction, Split, one_by_one
+from ennui.models.shared.graphs import weights
 from ennui.models.shared.propagation import (
     FIXED,
     GENES,
@@ -14,7 +15,6 @@ from ennui.models.shared.propagation import (
     normalise,
     settle,
     vote,
-    weights,
     with_hidden_labels,
 )
 from ennui.models.shared.space import Settings
@@ -43,5 +43,5 @@ FAMILY = Family(
     batch=one_by_one(predict),
     effective=effective,
     fixed=FIXED,
-    quadratic=True,
+    quadratic="memory",
 )

@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.semi_supervised import LabelSpreading
 
 from ennui.models.shared.family import Family, Prediction, Split, one_by_one
+from ennui.models.shared.graphs import weights
 from ennui.models.shared.propagation import (
     FIXED,
     GENES,
@@ -14,7 +15,6 @@ from ennui.models.shared.propagation import (
     known_labels,
     settle,
     vote,
-    weights,
     with_hidden_labels,
 )
 from ennui.models.shared.space import Real, Settings, Space
@@ -48,5 +48,5 @@ FAMILY = Family(
     batch=one_by_one(predict),
     effective=effective,
     fixed=FIXED,
-    quadratic=True,
+    quadratic="memory",
 )

@@ -1,25 +1,21 @@
 """Spectral clustering (section 4.2.2), on converged eigenvectors that candidates can share."""
 
-import math
-from collections.abc import Callable
+import weakref
 from functools import lru_cache, partial
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.cluster._spectral import discretize
-from sklearn.metrics.pairwise import rbf_kernel
-from sklearn.neighbors import kneighbors_graph
 
 from ennui.models.shared.clusters import ClusterClassifier, scores_by_nearest_row
-from ennui.models.shared.embedding import embed
+from ennui.models.shared.embedding import Embedding
 from ennui.models.shared.family import Family, Prediction, Split, one_by_one
+from ennui.models.shared.graphs import weights
 from ennui.models.shared.space import Choice, Integer, Real, Settings, Space, without
 from ennui.models.shared.two_means import TwoMeans
 
-COMPONENT_STEP = 20  # vectors are found this many at a time, so that candidates can share them
-KEPT_EMBEDDINGS = 32  # up to 1 MB each
+KEPT_EMBEDDINGS = 12  # up to 8 MB each
 KMEANS_TOL = 1e-4  # the library's default
 
 
@@ -43,18 +39,27 @@ def effective(settings: Settings) -> Settings:
     return without(settings, unused, "eigen_solver", "eigen_tol", "degree", "coef0")
 
 
-def embed_rows(
-    x: np.ndarray, affinity: str, gamma: float, n_neighbors: int, count: int
-) -> np.ndarray:
+def graph(split: Split, affinity: str, setting: float) -> Any:
+    """`setting` is the kernel's gamma, or the number of neighbours."""
     if affinity == "rbf":
-        graph = rbf_kernel(x, gamma=gamma)
-        np.fill_diagonal(graph, 0)
-    else:
-        links = csr_array(kneighbors_graph(x, min(n_neighbors, len(x)), include_self=True))
-        graph = (links + links.T) / 2
-        graph.setdiag(0)
-        graph.eliminate_zeros()
-    return embed(graph, count)
+        links = weights({"kernel": "rbf", "gamma": setting}, split, split.x_train, "train")
+        np.fill_diagonal(links, 0)
+        return links
+    links = weights({"kernel": "knn", "n_neighbors": setting}, split, split.x_train, "train")
+    links = (links + links.T) / 2
+    links.setdiag(0)
+    links.eliminate_zeros()
+    links.sort_indices()
+    return links
+
+
+def embedding(split: Split, affinity: str, setting: float) -> Embedding:
+    # The split keeps the embeddings, and a cycle of references would delay freeing them all.
+    own = weakref.proxy(split)
+    return split.shared(
+        "embeddings",
+        lambda: lru_cache(KEPT_EMBEDDINGS)(lambda *which: Embedding(partial(graph, own, *which))),
+    )(affinity, setting)
 
 
 class ConvergedSpectralClustering(ClusterMixin, BaseEstimator):
@@ -80,13 +85,12 @@ class ConvergedSpectralClustering(ClusterMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, x: np.ndarray, y: None = None) -> Self:
-        self.labels_ = self.cluster(partial(embed_rows, x))
+        self.labels_ = self.cluster(Split(x, np.empty(0), x[:0], self.random_state))
         return self
 
-    def cluster(self, embedding: Callable[[str, float, int, int], np.ndarray]) -> np.ndarray:
-        count = math.ceil(self.n_components / COMPONENT_STEP) * COMPONENT_STEP
-        vectors = embedding(self.affinity, self.gamma, self.n_neighbors, count)
-        vectors = vectors[:, : self.n_components]
+    def cluster(self, split: Split) -> np.ndarray:
+        setting = self.gamma if self.affinity == "rbf" else self.n_neighbors
+        vectors = embedding(split, self.affinity, setting).vectors(self.n_components)
         if self.n_components == 1:
             # The first eigenvector is constant, so only rounding errors could split it.
             return np.zeros(len(vectors), int)
@@ -104,10 +108,7 @@ def build(settings: Settings, seed: int) -> ClusterClassifier:
 
 
 def predict(settings: Settings, split: Split) -> Prediction:
-    embedding = split.shared(
-        "embeddings", lambda: lru_cache(KEPT_EMBEDDINGS)(partial(embed_rows, split.x_train))
-    )
-    clusters = ConvergedSpectralClustering(**settings, random_state=split.seed).cluster(embedding)
+    clusters = ConvergedSpectralClustering(**settings, random_state=split.seed).cluster(split)
     return Prediction(scores_by_nearest_row(clusters, split, "euclidean"))
 
 
@@ -119,5 +120,5 @@ FAMILY = Family(
     build=build,
     batch=one_by_one(predict),
     effective=effective,
-    quadratic=True,
+    quadratic="memory",
 )

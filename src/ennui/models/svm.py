@@ -116,6 +116,7 @@ FAMILY = Family(
     batch=batch,
     effective=effective,
     fixed={"max_iter": 30_000},
-    quadratic=True,
+    batch_rows=300_000,
+    quadratic="memory",
     reweighted=reweighted,
 )

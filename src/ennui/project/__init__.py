@@ -11,6 +11,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from ennui import models
+from ennui.core import lock
 from ennui.core.errors import InputError
 from ennui.core.params import write_yaml
 from ennui.core.study import Study
@@ -33,6 +34,7 @@ def run(
             files.update(out, table)
             write_yaml(out / "params.yaml", params)
             _clear_dropped_models(Study(out))
+            lock.mend(Study(out))
             _repro(out, scheduler)
     except Timeout:
         raise InputError(f"Another run is at work in {out}. Wait for it to end.") from None

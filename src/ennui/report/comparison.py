@@ -20,6 +20,12 @@ class Comparison(Chapter):
         dots.ladder(axes, self.scores, self.protocols)
         style.legend_above(figure, axes)
         self.figure("headline", figure, "The same method, scored in three ways.")
+        sampled = self.winners[self.winners["sample"] > 0]
+        for rows, names in sampled.groupby("sample")["model"].unique().items():
+            self.say(
+                f"To bound their cost, these trained on a sample of {rows:,} rows and were scored "
+                f"on all: {words.listed(name.replace('_', ' ') for name in names)}."
+            )
 
     def every_model(self, metric: str) -> None:
         figure = dots.every_model(self.scores, metric, self._ranking(), self.protocols)

@@ -68,10 +68,10 @@ class Model(Chapter):
                 f"In {total['unreached']:,.0f} predictions no label reached the row, which got the "
                 "training share of positives."
             )
-        if total["subsampled"]:
+        if total["sample"]:
             sentences.append(
                 "**This model's cost grows with the square of the rows, so it trained on a sample "
-                f"of {self.study.params.budget.quadratic_rows:,}.** Every test row is scored."
+                f"of {self.winners['sample'].max():,}.** Every test row is scored."
             )
         return " ".join(sentences)
 

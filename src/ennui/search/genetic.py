@@ -1,13 +1,15 @@
 """The genetic algorithm of the thesis's section 4.1.2."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ennui.models.shared.space import Settings, Space, draw
+from ennui.models.shared.space import Settings, Space, draw, key
+
+TRIES = 25  # at finding one model that has not been seen
 
 
 class Individual(NamedTuple):
@@ -23,7 +25,8 @@ class Evolution:
     generations: int = 50
     mutation_rate: float = 0.15
     mutation_per: Literal["child", "generation"] = "child"
-    distinct: int = 0  # a tuner adds random chromosomes to the end until it has tried this many
+    distinct: int = 0  # random chromosomes join the last generation until so many models are tried
+    novel: int = 0  # until so many models are tried, a repeat of one mutates until it is new
 
     @property
     def survivors(self) -> int:
@@ -36,11 +39,26 @@ def evolve(
     score: Callable[[Sequence[Settings]], Sequence[float]],
     plan: Evolution,
     rng: np.random.Generator,
+    model: Callable[[Settings], Hashable] = key,
 ) -> Iterator[list[Individual]]:
-    """Yield each generation, best first. The first is random; among equals the elder leads."""
+    """Yield each generation, best first. The first is random; among equals the elder leads.
+
+    `model` names the model that a chromosome stands for.
+    """
     survivors: list[Individual] = []
+    seen: set[Hashable] = set()
+
+    def unseen(chromosome: Settings) -> Settings:
+        for _ in range(TRIES):
+            if len(seen) >= plan.novel or model(chromosome) not in seen:
+                break
+            chromosome = mutate(chromosome, space, rng)
+        seen.add(model(chromosome))
+        return chromosome
+
     newborn = [draw(space, rng) for _ in range(plan.population)]
     for _ in range(plan.generations):
+        newborn = list(map(unseen, newborn))
         generation = [*survivors, *map(Individual, newborn, score(newborn))]
         generation.sort(key=lambda individual: -individual.score)
         yield generation

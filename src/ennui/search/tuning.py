@@ -9,10 +9,7 @@ import numpy as np
 from ennui.core.checkpoint import step
 from ennui.models.shared.family import Family, Prediction, Split
 from ennui.models.shared.space import Settings, Space, draw, key
-from ennui.search.genetic import Evolution, evolve
-
-STEP_ROWS = 300_000  # training rows fitted between two checkpoints, over candidates and folds
-DRAWS_PER_NEWCOMER = 25
+from ennui.search.genetic import TRIES, Evolution, evolve
 
 # From a fold's test labels and scores to a number: higher is better, and NaN is "undefined here".
 Objective = Callable[[np.ndarray, np.ndarray], float]
@@ -51,7 +48,7 @@ class Tuner:
 
     def tune(self, plan: Evolution, seed: int) -> Tuned:
         rng = np.random.default_rng(seed)
-        history = list(evolve(self.space, self.score, plan, rng))
+        history = list(evolve(self.space, self.score, plan, rng, self._model))
         scores = [[individual.score for individual in generation] for generation in history]
         if newcomers := self._newcomers(plan.distinct, rng):
             scores[-1] = sorted([*scores[-1], *self.score(newcomers)], reverse=True)
@@ -62,41 +59,60 @@ class Tuner:
         """The mean objective of each chromosome. Those not yet tried go to the family together."""
         candidates = [self._settings(chromosome) for chromosome in chromosomes]
         new = list({key(c): c for c in candidates if key(c) not in self.trials}.values())
-        size = max(1, STEP_ROWS // sum(len(split.y_train) for split in self.splits))
-        for batch in (new[start : start + size] for start in range(0, len(new), size)):
-            trials = step(" ".join(map(key, batch)), partial(self._try, batch))
-            self.trials |= {key(trial.settings): trial for trial in trials}
+        size = max(1, self.family.batch_rows // self._rows)
+        for start in range(0, len(new), size):
+            self.trials |= {key(t.settings): t for t in self._try(new[start : start + size])}
         return [self.trials[key(candidate)].score for candidate in candidates]
 
     def _newcomers(self, distinct: int, rng: np.random.Generator) -> list[Settings]:
         """Random chromosomes that bring the distinct models up to a number, if so many exist."""
         found: dict[str, Settings] = {}
         space = self.space
-        for _ in range(distinct * DRAWS_PER_NEWCOMER):
+        for _ in range(distinct * TRIES):
             if len(self.trials) + len(found) >= distinct:
                 break
             chromosome = draw(space, rng)
-            if (name := key(self._settings(chromosome))) not in self.trials:
+            if (name := self._model(chromosome)) not in self.trials:
                 found[name] = chromosome
         return list(found.values())
 
+    @property
+    def _rows(self) -> int:
+        return sum(len(split.y_train) for split in self.splits)
+
     def _try(self, candidates: list[Settings]) -> list[Trial]:
-        return list(map(self._trial, candidates, predict(self.family, candidates, self.splits)))
+        """One checkpoint for the batch, or one for each fold where even one candidate is large."""
+        folds = range(len(self.splits))
+        parts = [folds] if self._rows <= self.family.batch_rows else [[n] for n in folds]
+        names = " ".join(map(key, candidates))
+        marks = [step(f"{part} {names}", partial(self._mark, candidates, part)) for part in parts]
+        return list(map(_trial, candidates, np.concatenate(marks, axis=1)))
+
+    def _mark(self, candidates: list[Settings], folds: Sequence[int]) -> np.ndarray:
+        """For each candidate and fold: the objective, whether it was capped, and unreached rows."""
+        batch = predict(self.family, candidates, [self.splits[n] for n in folds])
+        return np.array(
+            [
+                [
+                    (self.objective(self.answers[n], p.score), not p.converged, p.unreached)
+                    for n, p in zip(folds, predictions, strict=True)
+                ]
+                for predictions in batch
+            ]
+        )
+
+    def _model(self, chromosome: Settings) -> str:
+        return key(self._settings(chromosome))
 
     def _settings(self, chromosome: Settings) -> Settings:
         return self.family.effective(self.family.fixed | self.fixed | chromosome)
 
-    def _trial(self, settings: Settings, predictions: list[Prediction]) -> Trial:
-        scores = [
-            self.objective(y, p.score) for y, p in zip(self.answers, predictions, strict=True)
-        ]
-        defined = [score for score in scores if not np.isnan(score)]
-        return Trial(
-            settings,
-            score=float(np.mean(defined)) if defined else 0.0,
-            unconverged=sum(not p.converged for p in predictions),
-            unreached=sum(p.unreached for p in predictions),
-        )
+
+def _trial(settings: Settings, marks: np.ndarray) -> Trial:
+    scores, capped, unreached = marks.T
+    defined = scores[~np.isnan(scores)]
+    score = float(defined.mean()) if len(defined) else 0.0
+    return Trial(settings, score, int(capped.sum()), int(unreached.sum()))
 
 
 def predict(

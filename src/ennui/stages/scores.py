@@ -8,21 +8,22 @@ from ennui.evaluation.scoring import baselines, pick, score, selected
 
 
 def run(study: Study) -> None:
-    assigned, winners = study.load("folds"), _gather(study, "winners")
-    picks, predictions = pick(winners, "scope"), _gather(study, "predictions")
+    folders = [study.search_folder(model) for model in sorted(study.params.all_models)]
+    winners = pd.concat((study.load(f"{folder}/winners") for folder in folders), ignore_index=True)
+    assigned, picks = study.load("folds"), pick(winners, "scope")
+    scored, chosen = [], []
+    for folder in folders:  # one at a time, since each holds nine predictions for every row
+        predictions = study.load(f"{folder}/predictions")
+        scored.append(score(predictions, assigned))
+        chosen.append(selected(predictions, picks))
     guesses = baselines(assigned, scopes(assigned, study.params.shuffle))
-    everything = pd.concat([predictions, selected(predictions, picks), guesses], ignore_index=True)
-    scores = score(everything, assigned).round(4)
+    scored.append(score(pd.concat([*chosen, guesses]).assign(approach=None), assigned))
+    scores = pd.concat(scored).sort_values(["protocol", "approach", "model"]).round(4)
     scores["data"] = "simulated" if study.load_json("table/about")["simulated"] else "real"
 
     study.save("selection/winners", winners.assign(selected=winners.index.isin(picks.index)))
     write_csv(study.reports / "scores.csv", scores)
     _write_for_dvc(study, scores)
-
-
-def _gather(study: Study, name: str) -> pd.DataFrame:
-    folders = map(study.search_folder, sorted(study.params.all_models))
-    return pd.concat((study.load(f"{folder}/{name}") for folder in folders), ignore_index=True)
 
 
 def _write_for_dvc(study: Study, scores: pd.DataFrame) -> None:

@@ -1,6 +1,7 @@
 """Search one family, in every approach and scope."""
 
 from dataclasses import replace
+from math import inf
 
 import pandas as pd
 
@@ -15,6 +16,8 @@ from ennui.search.genetic import Evolution
 from ennui.stages.prepared import load_rows
 
 Tables = dict[str, pd.DataFrame]
+
+TIME_ALLOWANCE = 10  # times `quadratic_rows`, for a model that holds no matrix of all pairs
 
 
 def run(study: Study, model: str) -> None:
@@ -36,7 +39,7 @@ def run(study: Study, model: str) -> None:
         study.save(f"{folder}/{name}", pd.concat(t[name] for t in done if name in t))
 
     rows = max(len(fold.train) for fold in found[0].inner)
-    space = family.space(rows, load_rows(study, 1, found[0]).x.shape[1])
+    space = family.space(rows, tasks[0][-1].x.shape[1])
     about = {
         "title": family.title,
         "paradigm": family.paradigm,
@@ -51,8 +54,9 @@ def _inputs(study: Study, family: Family, approach: int, scope: Scope) -> tuple[
     fixed = (params.models | params.boosters)[family.name]
     if family.name in params.boosters:
         fixed = study.load_json("boosters/bases").get(f"{scope.name} {approach}", {}) | fixed
-    if family.quadratic or ("base" in fixed and models.family(fixed["base"]).quadratic):
-        rows = replace(rows, most=params.budget.quadratic_rows)
+    if cost := models.quadratic(family.name, fixed):
+        allowance = TIME_ALLOWANCE if cost == "time" else 1
+        rows = replace(rows, most=allowance * params.budget.quadratic_rows)
     return fixed, rows
 
 
@@ -81,7 +85,7 @@ def _tables(outcome: Outcome, rows: Rows, scope: Scope) -> Tables:
         "fits": len(tuned.trials) * len(scope.inner),
         "unconverged": sum(trial.unconverged for trial in tuned.trials),
         "unreached": sum(trial.unreached for trial in tuned.trials),
-        "subsampled": any(len(f.train) > (rows.most or len(f.train)) for f in scope.folds),
+        "sample": rows.most if any(len(f.train) > (rows.most or inf) for f in scope.folds) else 0,
     }
     progress = [
         (number, scores[0], sum(scores) / len(scores))

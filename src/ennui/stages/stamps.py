@@ -35,7 +35,7 @@ def publish(study: Study, folder: Path, **notes: object) -> None:
         "people_with_positives": folds.loc[folds["positive"], "person"].nunique(),
         "distinct_models": int(winners["candidates"].sum()),
         "selected": {p.scope: f"{p.model}, approach {p.approach}" for p in picks.itertuples()},
-        "subsampled": sorted(set(winners.loc[winners["subsampled"], "model"])),
+        "subsampled": sorted(set(winners.loc[winners["sample"] > 0, "model"])),
         "params": params.model_dump(exclude=unread) | {"budget": params.budget.model_dump()},
         "versions": versions(),
     }

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeRegressor
 
+from ennui.core.checkpoint import step
 from ennui.core.params import Imputation
 from ennui.evaluation.approaches.scaling import min_max
 from ennui.evaluation.folds import derive_seed
@@ -77,10 +79,9 @@ def impute(
             continue
         inputs, gaps = scaled[predictors].to_numpy(), x[column].isna().to_numpy()
         sensor = Sensor(inputs[rows], x[column].to_numpy()[rows], person[rows], column_seed)
-        tuned = {name: sensor.tune(name, candidates, rng) for name in REGRESSORS}
-        best = min(tuned, key=lambda name: tuned[name][0])
-        filled.loc[gaps, column] = sensor.predict(best, tuned[best][1], slice(None), inputs[gaps])
-        trials += [(column, name, rmse, key(s), name == best) for name, (rmse, s) in tuned.items()]
+        guesses, tried = step(column, partial(sensor.fill, inputs[gaps], candidates, rng))
+        filled.loc[gaps, column] = guesses
+        trials += [(column, *trial) for trial in tried]
     return filled, pd.DataFrame(trials, columns=COLUMNS)
 
 
@@ -99,6 +100,15 @@ class Sensor:
     y: np.ndarray
     person: np.ndarray
     seed: int
+
+    def fill(
+        self, new: np.ndarray, candidates: int, rng: np.random.Generator
+    ) -> tuple[np.ndarray, list[tuple[str, float, str, bool]]]:
+        """The best regressor's predictions, and every regressor's best trial."""
+        tuned = {name: self.tune(name, candidates, rng) for name in REGRESSORS}
+        best = min(tuned, key=lambda name: tuned[name][0])
+        trials = [(name, rmse, key(s), name == best) for name, (rmse, s) in tuned.items()]
+        return self.predict(best, tuned[best][1], slice(None), new), trials
 
     def tune(self, name: str, candidates: int, rng: np.random.Generator) -> tuple[float, Settings]:
         drawn = [draw(REGRESSORS[name][0], rng) for _ in range(candidates)]

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 from xgboost import XGBClassifier
 
+from ennui.core.checkpoint import step
 from ennui.core.params import Selection
 from ennui.evaluation.folds import Fold, Scope, by_row, folds_of
 from ennui.evaluation.metrics import OBJECTIVES
-from ennui.evaluation.nested import Rows
+from ennui.evaluation.nested import Rows, refitted
 from ennui.models.shared.family import Family, Prediction, Split, one_by_one
 from ennui.models.shared.space import Choice, Integer, Real, Settings, Space
 from ennui.search.genetic import Evolution
-from ennui.search.tuning import predict
 
 INNER_FOLDS = 3
 
@@ -66,10 +66,12 @@ def rank(rows: Rows, scope: Scope, fold: Fold, inner: list[Fold], budget: Select
     family = Family("xgboost", "XGBoost", "supervised", space, _build, one_by_one(_predict))
     tuner = rows.tuner(family, {}, inner, scope.objective)
     best = tuner.tune(Evolution(budget.candidates, generations=1), fold.seed(rows.seed)).best
-    tested = predict(family, [best.settings], [rows.split(fold)])[0][0].score
+    tested = refitted(family, best.settings, rows, fold)
     outer = OBJECTIVES[scope.objective](rows.y[fold.test], tested)
-    refitted = [fold, *inner] if scope.nested else [fold]
-    shares = {f.name: _importance(best.settings, rows.split(f)) for f in refitted}
+    shares = {
+        f.name: step(f"importance {f.name}", partial(_importance, best.settings, rows, f))
+        for f in ([fold, *inner] if scope.nested else [fold])
+    }
     return Ranking(
         {"fold": fold.name, **best.settings, "inner": best.score, "outer": outer},
         pd.DataFrame.from_dict(shares, orient="index", columns=rows.x.columns),
@@ -90,7 +92,8 @@ def keep(scope: Scope, rankings: list[Ranking], multiple: float) -> pd.DataFrame
     return table.rename_axis(["fold", "feature"]).reset_index()
 
 
-def _importance(settings: Settings, split: Split) -> np.ndarray:
+def _importance(settings: Settings, rows: Rows, fold: Fold) -> np.ndarray:
+    split = rows.split(fold)
     if np.ptp(split.y_train) == 0:
         return np.zeros(split.x_train.shape[1])
     return _fit(settings, split).feature_importances_.astype(float)

@@ -58,7 +58,10 @@ class Family:
             No prediction depends on what else is in the batch.
         effective: Takes out the genes that have no effect, so that equal models are fitted once.
         fixed: Settings that are not searched, with their defaults.
-        quadratic: Whether time or memory grows with the square of the training rows.
+        batch_rows: The training rows, over candidates and folds, that `batch` gets at once. An
+            interrupted run loses one batch.
+        quadratic: What grows with the square of the rows, if anything. The pipeline trains such a
+            family on a sample, which is larger where only the time does.
         reweighted: For a family that AdaBoost can boost. Returns a function to be called once a
             round, from row weights that sum to 1 to the labels of the training and the test rows.
         history: Training and test loss after each epoch, for a family that trains in epochs.
@@ -72,7 +75,8 @@ class Family:
     batch: Batch
     effective: Callable[[Settings], Settings] = dict
     fixed: Settings = field(default_factory=dict)
-    quadratic: bool = False
+    batch_rows: int = 30_000
+    quadratic: Literal["time", "memory"] | None = None
     reweighted: Callable[[Settings, Split], Refit] | None = None
     history: Callable[[Settings, Split, np.ndarray], dict[str, list[float]]] | None = None
 
