@@ -2,8 +2,15 @@
 
 import numpy as np
 import pandas as pd
+from scipy.stats import false_discovery_control, t
 
 OURS = "ennui"
+QUALITY = (
+    f"A difference is {OURS} minus the peer, averaged over families and data sets, ± its standard "
+    "error over seeds. A case is one family on one data set. It is worse if a one-sided paired "
+    "t-test says so at 5%, which one case in twenty does by chance; the last column allows for "
+    "the number of cases, by Benjamini and Hochberg's method."
+)
 
 
 def summary(rows: pd.DataFrame) -> str:
@@ -39,7 +46,30 @@ def summary(rows: pd.DataFrame) -> str:
         f"minimum {ratios.min():.1f}x ({', '.join(ratios.idxmin())}). "
         f"The plain libraries refused {rows['refused'].sum()} fits, which scored 0."
     )
-    return "\n\n".join([legend, *parts, verdict])
+    return "\n\n".join(
+        [legend, *parts, verdict, "## Held-out scores", _table(_quality(rows)), QUALITY]
+    )
+
+
+def _quality(rows: pd.DataFrame) -> pd.DataFrame:
+    lines = []
+    for metric in ("f1", "auc"):
+        scores = rows.pivot(index=["data", "model", "seed"], columns="tool", values=metric)
+        for peer in scores.columns.drop(OURS):
+            gaps = (scores[OURS] - scores[peer]).unstack("seed")
+            p = t.cdf(gaps.mean(axis=1) / gaps.sem(axis=1), gaps.shape[1] - 1)
+            p = np.nan_to_num(p, nan=1)  # where every seed is a tie
+            lines.append(
+                {
+                    "Metric": metric.upper(),
+                    "Peer": peer,
+                    "Its mean": f"{scores[peer].mean():.3f}",
+                    "Difference": f"{gaps.mean().mean():+.3f} ± {gaps.mean().sem():.3f}",
+                    f"Worse, of {len(gaps)} cases": (p < 0.05).sum(),
+                    "After correction": (false_discovery_control(p) < 0.05).sum(),
+                }
+            )
+    return pd.DataFrame(lines)
 
 
 def _each(by_tool: pd.Series, style: str) -> str:
