@@ -6,13 +6,17 @@ seed: 0
 jobs: 0           # worker processes; 0 means one for each core. Scores do not depend on it.
 
 data:
-  reader: boredomapp  # boredomapp, csv or extrasensory
+  reader: boredomapp  # boredomapp, table or extrasensory
   path: data/boredomapp.json
-  person:             # csv: the column of ids
-  rating:             # csv: the column of ratings; extrasensory: the mood
-  time:               # csv: the column of times, if there is one
-  drop: []            # features to leave out, as patterns such as "ema_*"
+  person:             # table: the column of ids
+  rating:             # table: the column of ratings; extrasensory: the mood
+  time:               # table: the column of times, if there is one
+  positive:           # table: of two answers, the one to detect
+  sheet:              # table: a workbook's sheet, if several have these columns
+  encoding:           # table: such as cp1250, if the detected one is wrong
+  drop: []            # columns to leave out, as patterns such as "ema_*"
   sentinels: [-999]   # values that mean "missing"
+  find_codes: true    # table: so do customary codes, such as 99, far outside a column's other values
   scale: [0, 100]     # the lowest and the highest possible rating
 
 threshold: 50  # a rating at or above this is positive

@@ -24,7 +24,7 @@ from tools import TOOLS, Budget, Candidate, Problem, with_ennui
 
 from ennui.core.errors import InputError
 from ennui.core.params import read_yaml, validate
-from ennui.core.study import ready
+from ennui.core.writing import ready
 from ennui.data.sources import read
 from ennui.data.table import features
 from ennui.evaluation.approaches.scaling import as_prepared

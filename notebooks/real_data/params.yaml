@@ -8,7 +8,6 @@ studies:
       credit: StudentLife (Wang et al. 2014), as a daily table by Dan Adler
       threshold: 2.5
       data:
-        reader: csv
         path: studentlife/daily.csv
         person: study_id
         rating: ema_Stress_level

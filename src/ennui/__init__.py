@@ -5,6 +5,8 @@ from typing import Any
 
 # Imported on first use, so that the command line starts without scikit-learn.
 _HOMES = {
+    "run": "ennui.project.api",
+    "check": "ennui.project.api",
     "GeneticSearchCV": "ennui.estimator.search_cv",
     "Choice": "ennui.models.shared.space",
     "Integer": "ennui.models.shared.space",

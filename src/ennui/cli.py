@@ -1,5 +1,6 @@
 """The `ennui` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
+import json
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -21,45 +22,87 @@ def option(metavar: str, help: str) -> Any:
     return typer.Option(metavar=metavar, help=help, show_default=False)
 
 
+FORMATS = "A row for each answer: CSV, TSV, Excel, Parquet, SPSS, Stata, JSON Lines or JSON."
+Text = str | None
+Person = Annotated[Text, option("COL", "The column of people's ids.")]
+Rating = Annotated[Text, option("COL", "The column of ratings.")]
+Time = Annotated[Text, option("COL", "The column of times, if there is one.")]
+Scale = Annotated[
+    tuple[float, float] | None,
+    option("LOW HIGH", "The ends of the rating scale. Default: the observed range."),
+]
+Threshold = Annotated[
+    float | None, option("X", "The lowest positive rating. Default: the middle of the scale.")
+]
+Positive = Annotated[Text, option("ANSWER", "Of two answers, the one to detect.")]
+Drop = Annotated[list[str] | None, option("GLOB", "Columns to leave out. May be repeated.")]
+Missing = Annotated[
+    list[float] | None, option("CODE", 'A number that means "missing". May be repeated.')
+]
+Sheet = Annotated[Text, option("NAME", "A workbook's sheet. Default: the one with the columns.")]
+Encoding = Annotated[Text, option("NAME", "Such as cp1250. Default: detected.")]
+Models = Annotated[Text, option("A,B", "The families to search. Default: all.")]
+Profile = Annotated[Text, option("NAME", "The budget: quick, standard (the default) or thesis.")]
+
+
+@app.command()
+def check(
+    table: Annotated[Path, typer.Argument(help=FORMATS)],
+    person: Person = None,
+    rating: Rating = None,
+    time: Time = None,
+    scale: Scale = None,
+    threshold: Threshold = None,
+    positive: Positive = None,
+    drop: Drop = None,
+    missing: Missing = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    models: Models = None,
+    profile: Profile = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Say how TABLE is read, what is left out and how long a run takes. Writes nothing."""
+    changes = _changes(locals(), "table", "as_json")
+    from ennui.project.parameters import settle
+
+    _, summary = settle(None, table, changes)
+    print(json.dumps(summary.facts(), indent=2) if as_json else summary)
+
+
 @app.command()
 def run(
     out: Annotated[Path, option("DIR", "The study's folder: a new one, or one to update.")],
-    table: Annotated[
-        Path | None,
-        typer.Argument(help="A CSV file, a BoredomApp export or an ExtraSensory folder."),
+    table: Annotated[Path | None, typer.Argument(help=FORMATS)] = None,
+    person: Person = None,
+    rating: Rating = None,
+    time: Time = None,
+    scale: Scale = None,
+    threshold: Threshold = None,
+    positive: Positive = None,
+    drop: Drop = None,
+    missing: Missing = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    subject: Annotated[
+        Text, option("WORDS", "What reports call the rating. Default: its column.")
     ] = None,
-    person: Annotated[str | None, option("COL", "The column of people's ids.")] = None,
-    rating: Annotated[str | None, option("COL", "The column of ratings.")] = None,
-    time: Annotated[str | None, option("COL", "The column of times, if there is one.")] = None,
-    scale: Annotated[
-        tuple[float, float] | None,
-        option("LOW HIGH", "The ends of the rating scale. Default: the observed range."),
-    ] = None,
-    threshold: Annotated[
-        float | None, option("X", "The lowest positive rating. Default: the middle of the scale.")
-    ] = None,
-    drop: Annotated[
-        list[str] | None, option("GLOB", "Features to leave out. May be repeated.")
-    ] = None,
-    models: Annotated[str | None, option("A,B", "The families to search. Default: all.")] = None,
-    profile: Annotated[str | None, option("NAME", "The budget: quick, standard or thesis.")] = None,
+    models: Models = None,
+    profile: Profile = None,
     seed: Annotated[int | None, option("N", "The seed of every random choice.")] = None,
     jobs: Annotated[
         int | None, option("N", "Worker processes. Default: one for each core.")
     ] = None,
-    scheduler: Annotated[
-        str | None, option("ADDRESS", "A Dask scheduler to send this run to.")
-    ] = None,
+    scheduler: Annotated[Text, option("ADDRESS", "A Dask scheduler to send this run to.")] = None,
 ) -> None:
     """Lay out a study folder and run it: on TABLE, or else on the simulated cohort."""
+    changes = _changes(locals(), "table", "out", "scheduler")
     from ennui import project
 
-    names = None if models is None else [name.strip() for name in models.split(",")]
-    data = _given(person=person, rating=rating, time=time, scale=scale and list(scale), drop=drop)
-    changes = _given(
-        data=data, threshold=threshold, models=names, profile=profile, seed=seed, jobs=jobs
-    )
-    study = project.run(out, table, changes, scheduler)
+    try:
+        study = project.run(out, table, changes, scheduler)
+    except KeyboardInterrupt:
+        sys.exit("Stopped. Run the same command to go on from here.")
     print(f"The report is {study.reports / 'index.html'}")
 
 
@@ -78,8 +121,10 @@ def simulate(
     simulate(seed, person_effect, moment_effect).write(out)
 
 
-def _given(**options: Any) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
+def _changes(arguments: dict[str, Any], *others: str) -> dict[str, Any]:
+    from ennui.project.parameters import as_changes
+
+    return as_changes({name: value for name, value in arguments.items() if name not in others})
 
 
 def main() -> None:

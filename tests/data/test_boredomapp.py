@@ -98,7 +98,7 @@ def test_an_unwanted_value_becomes_a_gap(field, value, reason):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('{"Entries":\n{', "not valid JSON .line 2"),
+        ('{"Entries":\n{', "not valid JSON.*line 2"),
         ('{"Users": {}}', "no records under Entries"),
         ("3", "no records under Entries"),
         (json.dumps({"Entries": {"a": {KEY: record(answer=None)}}}), "field 'answer'"),

@@ -5,10 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ennui.core.errors import InputError
-from ennui.data.cells import to_numbers, to_times
+from ennui.data.cells import Mark, to_numbers
 from ennui.data.clean import clean
 from ennui.data.plain import read_csv
 from ennui.data.table import Removal
+from ennui.data.times import to_times
 
 SAMPLE = """\
 user,when,mood,light,charging,note
@@ -41,6 +42,11 @@ VARIANTS = {
     "reread index": "\n".join(f"{row or 'Unnamed: 0'},{line}" for row, line in enumerate(LINES)),
     "trailing commas": SAMPLE.replace("\n", ",,\n"),
     "joined files": "\n".join([*LINES[:2], LINES[0], *LINES[2:]]),
+    "bars": SAMPLE.replace(",", "|"),
+    "old mac": SAMPLE.replace("\n", "\r"),
+    "utf-16": SAMPLE.encode("utf-16"),
+    "a note below": SAMPLE + "\n,,,exported on Monday,,\n",
+    "units": SAMPLE.replace("0.25", "0.25 lux").replace("-13.5", "-13.5 lux"),
     "totals": SAMPLE + "Total,,8,-13.25,,\n",
 }
 
@@ -72,8 +78,7 @@ def test_columns_left_out_are_listed(read):
     reading = read(SAMPLE, time=None, drop=["L*", "mood"])
     assert reading.removals == (
         Removal("column", "dropped on request", 1, "light"),
-        Removal("column", "text", 1, "when"),
-        Removal("column", "text", 1, "note"),
+        Removal("column", "free text", 1, "note"),
     )
     assert reading.table.time.isna().all()
     assert reading.table.time.dtype == "datetime64[us]"
@@ -102,7 +107,7 @@ def test_features_with_the_names_of_keys_are_kept(read):
         ("Title\n\n" + SAMPLE.replace("-13.5", "dark"), {}, "Row 6, column 'light': 'dark'"),
         (SAMPLE.replace("-13.5", "no"), {}, "Row 4, column 'light': 'no'"),
         (SAMPLE.replace("false", "maybe"), {}, "Row 3, column 'charging'"),
-        (SAMPLE.replace("-13.5", '"1,200"'), {}, "'1,200' is not a number"),
+        ('user,mood,steps\na,1,"1,200"', {"time": None}, "'1,200' is not a number"),
         ("user;mood;steps\na;1;1.200", {"time": None}, "'1.200' is not a number"),
         (SAMPLE, {"rating": "note"}, "Row 2, column 'note': 'home'"),
         (SAMPLE, {"rating": "mod"}, "no column 'mod'. Did you mean 'mood'"),
@@ -112,7 +117,8 @@ def test_features_with_the_names_of_keys_are_kept(read):
         (SAMPLE.replace("note", "Mood"), {}, "Two columns are called 'mood'"),
         (SAMPLE.replace("0.25", "0,25"), {}, "Row 2 has 7 cells"),
         (SAMPLE.replace("work", '"work'), {}, "Row 3 is not valid CSV"),
-        (SAMPLE.encode("utf-16"), {}, "not UTF-8"),
+        (bytes(range(256)) * 4, {}, "suffix of its format"),
+        (SAMPLE[:-15], {}, "cut short: it ends after 4 of its last row's 6 cells"),
         (LINES[0], {}, "no rows"),
         ("\n", {}, "is empty"),
     ],
@@ -127,9 +133,21 @@ def test_a_missing_file_is_named(tmp_path):
         read_csv(tmp_path / "absent.csv", "user", "mood")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        'user,mood,x,steps\na,1,0.5,"1,200"\nb,2,1,"1,234,567"',
+        "user;mood;x;steps\na;1;0,5;1.200\nb;2;1;1.234.567",
+        "user;mood;x;steps\na;1;0,5;1\u00a0200\nb;2;1;1 234 567",
+    ],
+)
+def test_thousands_are_read_where_the_decimal_mark_is_plain(read, text):
+    assert read(text, time=None).table["steps"].tolist() == [1200, 1234567]
+
+
 @given(st.floats(allow_nan=False), st.sampled_from(".,"))
 def test_numbers_are_read_exactly(number, mark):
-    assert to_numbers(cells(repr(number).replace(".", mark)), mark)[0] == number
+    assert to_numbers(cells(repr(number).replace(".", mark)), Mark(mark, False))[0] == number
 
 
 @pytest.mark.parametrize(
@@ -141,6 +159,7 @@ def test_numbers_are_read_exactly(number, mark):
         ["01/02/2020 18:30", "31/01/2020 00:00"],
         ["2/1/2020 6:30 pm", "1/31/2020 12:00 am"],
         ["1 Feb 2020 18:30", "January 31, 2020"],
+        ["2020年2月1日 18:30", "2020年1月31日"],
         ["1580581800", "1580428800"],
         ["1580581800000", "1580428800000"],
     ],
@@ -171,7 +190,9 @@ def test_times_are_never_guessed(written, message):
 
 def test_studentlife_agrees_with_pandas(real_data):
     path = real_data / "studentlife" / "daily.csv"
-    table = clean(read_csv(path, "study_id", "ema_Stress_level", "day", ["ema_*"])).table
+    table = clean(
+        read_csv(path, "study_id", "ema_Stress_level", "day", ["ema_*"]), find_codes=True
+    ).table
     rated = pd.read_csv(path).dropna(subset="ema_Stress_level")
     assert (len(table), table.person.nunique()) == (1108, 48)
     np.testing.assert_allclose(table.rating, rated.ema_Stress_level)

@@ -1,6 +1,8 @@
 """Laying out a study folder. DVC itself runs in test_repro.py."""
 
 import json
+import re
+import subprocess
 
 import numpy as np
 import pandas as pd
@@ -9,14 +11,14 @@ from filelock import FileLock
 
 from ennui import project
 from ennui.core.errors import InputError
-from ennui.core.study import ready
+from ennui.core.writing import ready
 
 COLUMNS = {"data": {"person": "who", "rating": "stress"}}
 
 
 @pytest.fixture(autouse=True)
 def without_dvc(monkeypatch):
-    monkeypatch.setattr(project, "_repro", lambda *_: None)
+    monkeypatch.setattr(project, "repro", lambda *_: None)
 
 
 @pytest.fixture
@@ -66,8 +68,12 @@ def test_a_two_valued_rating_is_used_as_it_is_on_any_scale(tmp_path, table):
 
 def test_a_code_for_no_answer_does_not_become_the_positive_class(tmp_path, table):
     pd.read_csv(table).replace({"stress": {7: 99}}).to_csv(table, index=False)
-    with pytest.raises(InputError, match="jump from 6 to 99"):
+    assert project.run(tmp_path / "customary", table, COLUMNS).params.threshold == 3.5
+    pd.read_csv(table).replace({"stress": {99: 55}}).to_csv(table, index=False)
+    with pytest.raises(InputError, match="jump from 6 to 55"):
         project.run(tmp_path / "out", table, COLUMNS)
+    named = {"data": COLUMNS["data"] | {"missing": [55]}}
+    assert project.run(tmp_path / "named", table, named).params.data.sentinels == [-999, 55]
     scaled = {"data": COLUMNS["data"] | {"scale": [1, 6]}}
     assert project.run(tmp_path / "out", table, scaled).params.threshold == 3.5
 
@@ -104,7 +110,7 @@ def test_bad_input_is_refused_before_anything_is_written(tmp_path, table, change
 
 
 def test_columns_without_a_table_are_refused(tmp_path):
-    with pytest.raises(InputError, match="CSV"):
+    with pytest.raises(InputError, match="give a table"):
         project.run(tmp_path / "out", None, COLUMNS)
 
 
@@ -119,6 +125,62 @@ def test_an_upgrade_replaces_outdated_files_and_keeps_edited_ones(tmp_path, monk
     assert (out / "dvc.yaml").read_bytes() == newer["dvc.yaml"]
     assert (out / "notebooks/models.yaml").read_bytes() == b"mine"
     assert not (out / "src/gone.py").exists()
+
+
+def test_two_versions_of_the_code_are_not_mixed(tmp_path, monkeypatch):
+    out, newer = tmp_path / "out", project.files.template()
+    style, other = "src/ennui/report/page/style.py", "src/ennui/report/model.py"
+    with monkeypatch.context() as patch:
+        patch.setattr(project.files, "template", lambda: newer | {style: b"old", other: b"old"})
+        project.run(out)
+    (out / style).write_bytes(b"mine")
+    assert project.run(out, None, {"seed": 2}).params.seed == 2
+    assert [(out / name).read_bytes() for name in (style, other)] == [b"mine", b"old"]
+    (out / style).unlink()
+    project.run(out)
+    assert [(out / name).read_bytes() for name in (style, other)] == [newer[style], newer[other]]
+
+
+def test_a_study_without_the_optional_keys_opens_and_gains_none(tmp_path, table):
+    path = project.run(tmp_path / "out", table, COLUMNS).root / "params.yaml"
+    stored = re.sub(r"(?m)^  (positive|sheet|encoding|find_codes):.*\n", "", path.read_text())
+    path.write_text(stored := stored.replace("reader: table", "reader: csv"))
+    assert project.run(path.parent, table, COLUMNS).params.threshold == 4
+    assert path.read_text() == stored
+
+
+def test_edited_parameters_and_comments_outlive_the_same_command(tmp_path, table):
+    path = project.run(tmp_path / "out", table, COLUMNS).root / "params.yaml"
+    edited = path.read_text().replace("fence: 3 ", "fence: 2 ") + "# my own note\n"
+    path.write_text(edited := edited.replace("subject: stress", "subject: strain"))
+    before = table.read_bytes()
+    project.run(path.parent, table, {"data": {"person": "who", "rating": "stress"}})
+    assert (path.read_text(), table.read_bytes()) == (edited, before)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("  fence:", "  fense:", "approaches: there is no key 'fense'. Did you mean 'fence'"),
+        ("seed: 0", "seed: [0", "not valid YAML in line"),
+        ("{max_iter:", "{maxiter:", "svm has no setting maxiter"),
+    ],
+)
+def test_a_slip_in_the_parameters_is_named(tmp_path, old, new, cause):
+    path = project.run(tmp_path / "out").root / "params.yaml"
+    path.write_text(path.read_text().replace(old, new))
+    with pytest.raises(InputError, match=cause):
+        project.run(path.parent)
+
+
+def test_git_would_take_no_row_of_a_study(tmp_path, table):
+    subprocess.run(["git", "init", "--quiet"], cwd=tmp_path, check=True)
+    study = project.run(tmp_path / "out", table, COLUMNS)
+    study.save("table/rows", pd.read_csv(table))
+    listing = ["git", "ls-files", "--others", "--exclude-standard", "out"]
+    taken = subprocess.check_output(listing, cwd=tmp_path, text=True)
+    assert "out/params.yaml" in taken
+    assert not re.search(r"(?m)^out/(input|results)/", taken)
 
 
 def test_an_edited_input_is_not_overwritten(tmp_path, table):

@@ -9,7 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TypeVar
 
-from ennui.core.study import write_whole
+from ennui.core.writing import write_whole
 
 T = TypeVar("T")
 

@@ -9,7 +9,8 @@ import re
 import shutil
 from pathlib import Path
 
-from ennui.core.study import Study, write_whole
+from ennui.core.study import Study
+from ennui.core.writing import write_whole
 
 NAME, ENDED = "dvc.lock", "ended"
 LAST_LINE = re.compile(rb"(size|nfiles): \d+\r?\n\Z")

@@ -1,6 +1,7 @@
 """The shape of params.yaml. The file itself says what each setting means."""
 
 import io
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -16,17 +17,28 @@ from pydantic import (
 )
 from ruamel.yaml import YAML, YAMLError
 
-from ennui.core.errors import InputError
+from ennui.core.errors import InputError, suggest
+from ennui.core.writing import write_whole
 
 FoldCount = Annotated[int, Field(ge=2)]
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _keys_are_known(cls, given: Any) -> Any:
+        for name in given if isinstance(given, Mapping) else ():
+            if name not in cls.model_fields:
+                raise ValueError(
+                    f"there is no key {name!r}. {suggest(str(name), cls.model_fields)}"
+                )
+        return given
 
 
 class Data(Section):
-    reader: Literal["boredomapp", "csv", "extrasensory"]
+    reader: Literal["boredomapp", "table", "csv", "extrasensory"]  # the middle two are the same
     path: str
     person: str | None
     rating: str | None
@@ -34,6 +46,10 @@ class Data(Section):
     drop: list[str]
     sentinels: list[float]
     scale: tuple[float, float] | None
+    positive: str | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    find_codes: bool = True
 
     @model_validator(mode="after")
     def _scale_rises(self) -> Self:
@@ -130,13 +146,15 @@ def read_yaml(path: Path) -> Any:
     try:
         return YAML().load(path)
     except YAMLError as error:
-        raise InputError(f"{path.name} is not valid YAML: {error}") from None
+        problem, mark = getattr(error, "problem", error), getattr(error, "problem_mark", None)
+        where = f" in line {mark.line + 1}" if mark else ""
+        raise InputError(f"Mend {path.name}, which is not valid YAML{where}: {problem}.") from None
 
 
 def write_yaml(path: Path, document: Any) -> None:
     text = io.BytesIO()
     YAML().dump(document, text)
-    path.write_bytes(text.getvalue())
+    write_whole(path, text.getvalue())
 
 
 def validate(document: Any, source: str = "params.yaml") -> Params:
@@ -147,4 +165,6 @@ def validate(document: Any, source: str = "params.yaml") -> Params:
             ": ".join([*map(str, fault["loc"]), fault["msg"].removeprefix("Value error, ")])
             for fault in error.errors()
         ]
-        raise InputError(f"Mend {source}: {'; '.join(faults)}.") from None
+        raise InputError(
+            f"Mend {source}: {'; '.join(faults)}" + "." * (faults[-1][-1] not in ".?")
+        ) from None

@@ -1,7 +1,6 @@
 """A study's folder: its parameters, and the tables that its stages pass to each other."""
 
 import json
-import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from ennui.core.params import Params, read_yaml, validate
+from ennui.core.writing import ready, write_text
 
 APPROACHES = (1, 2, 3)
 
@@ -54,23 +54,6 @@ class Study:
 
 def input_files(source: Path) -> list[Path]:
     return sorted(p for p in source.rglob("*") if p.is_file()) if source.is_dir() else [source]
-
-
-def ready(path: Path) -> Path:
-    """The same path, with its folder made."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return path
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """A kill in the middle leaves the old file, and never half of the new one."""
-    partial = ready(path.with_name(f"{path.name}.{os.getpid()}.part"))
-    partial.write_bytes(content)
-    partial.replace(path)
-
-
-def write_text(path: Path, text: str) -> None:
-    ready(path).write_text(text, encoding="utf-8", newline="\n")
 
 
 def read_json(path: Path) -> Any:

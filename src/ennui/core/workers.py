@@ -22,6 +22,7 @@ Task = tuple[Any, ...]
 Finished = Iterator[tuple[str, bytes]]  # each task's name and pickled result, as it ends
 
 SCHEDULER = "ENNUI_SCHEDULER"  # the variable that holds a Dask scheduler's address
+WATCHED = "ENNUI_WATCHED"  # set by `ennui run`, which reads a stage's progress from its output
 
 
 def run_all(study: Study, label: str, function: Callable[..., T], tasks: Sequence[Task]) -> list[T]:
@@ -48,6 +49,8 @@ def run_all(study: Study, label: str, function: Callable[..., T], tasks: Sequenc
             checkpoint.save(folder, name, result)
             done[name] = result
             progress.advance(bar)
+            if WATCHED in os.environ:
+                print(f"{label}: {len(done)}/{len(tasks)}")
     lock.release(study, home)
     return [pickle.loads(done.pop(str(number))) for number in range(len(tasks))]
 

@@ -1,6 +1,5 @@
 """Read BoredomApp's Firebase export: `Entries/<device>/<epoch ms>/{field: value}`."""
 
-import json
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ennui.core.errors import InputError
-from ennui.data.reading import blank_values, drop_entries, make_table, read_text
+from ennui.data.formats.files import read_text
+from ennui.data.formats.records import children, parse
+from ennui.data.reading import blank_values, drop_entries, make_table
 from ennui.data.table import Reading, Removal
 
 NULL = -999
@@ -56,13 +57,7 @@ DERIVED = ("time_difference", "battery_spent", "missing_sensors", "weekend")
 
 
 def read_boredomapp(path: str | Path) -> Reading:
-    try:
-        export = json.loads(read_text(Path(path)))
-    except json.JSONDecodeError as error:
-        raise InputError(
-            f"{path} is not valid JSON (line {error.lineno}). Export it from Firebase again."
-        ) from None
-    return read_export(export)
+    return read_export(parse(read_text(Path(path))[0], Path(path)))
 
 
 def read_export(export: Any) -> Reading:
@@ -80,29 +75,22 @@ def read_export(export: Any) -> Reading:
     columns = [Removal("column", "date part not used", 1, name) for name in UNUSED]
     table = make_table(records["device"], _time(records["key"], first), numbers["answer"], features)
     simulated = bool(records["device"].str.startswith(SIMULATED).any())
-    return Reading(table, (*entries, *values, *columns), DERIVED, simulated)
-
-
-def _children(node: Any) -> dict[str, Any]:
-    """Firebase exports a node whose keys are small integers as an array, padded with nulls."""
-    if isinstance(node, list):
-        return {str(key): child for key, child in enumerate(node) if child is not None}
-    return node if isinstance(node, dict) else {}
+    return Reading(table, (*entries, *values, *columns), DERIVED, simulated, "a BoredomApp export")
 
 
 def _records(export: Any) -> pd.DataFrame:
     records = pd.DataFrame(
         [
-            _children(record) | {"device": device, "key": key}
-            for device, entries in _children(_children(export).get("Entries")).items()
-            for key, record in _children(entries).items()
+            children(record) | {"device": device, "key": key}
+            for device, entries in children(children(export).get("Entries")).items()
+            for key, record in children(entries).items()
         ],
         dtype=object,
     )
     if records.empty:
         raise InputError(
-            "The export has no records under Entries/<device>/<time>. "
-            "Export the root of BoredomApp's database."
+            "The export has no records under Entries/<device>/<time>. Export the root of "
+            "BoredomApp's database, or for other JSON give --person and --rating."
         )
     if absent := [name for name in [*DATES, "answer"] if name not in records]:
         raise InputError(

@@ -1,11 +1,13 @@
 """The cleaning that every table goes through, whichever reader it came from."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from ennui.core.errors import InputError
+from ennui.data.codes import blank_codes
 from ennui.data.reading import blank_values, drop_entries, make_table
 from ennui.data.table import Reading, Removal, features
 
@@ -14,9 +16,13 @@ def clean(
     reading: Reading,
     sentinels: Sequence[float] = (-999,),
     scale: tuple[float, float] | None = None,
+    find_codes: bool = False,
 ) -> Reading:
     """Blank sentinels, drop unusable rows and columns, and replace ids. Rows keep their order."""
     table, values = _blank_sentinels(reading.table, sentinels)
+    if find_codes:
+        table, codes = blank_codes(table, spared=["rating"] if scale else [])
+        values += codes
     table, entries = drop_entries(table, _unwanted_entries(table, scale))
     if table.empty:
         dropped = [each for each in (*reading.removals, *entries) if each.kind == "entry"]
@@ -28,14 +34,14 @@ def clean(
     kept = features(table).drop(columns=[removal.column for removal in columns])
     if kept.columns.empty:
         raise InputError(
-            "No feature is left. Give the table at least one numeric column that varies, "
+            "No feature is left. Give the table at least one column that varies, "
             "besides the person, the time and the rating."
         )
-    return Reading(
-        make_table(_pseudonyms(table["person"]), table["time"], table["rating"], kept),
-        (*reading.removals, *values, *entries, *columns),
-        tuple(name for name in reading.derived if name in kept),
-        reading.simulated,
+    return replace(
+        reading,
+        table=make_table(_pseudonyms(table["person"]), table["time"], table["rating"], kept),
+        removals=(*reading.removals, *values, *entries, *columns),
+        derived=tuple(name for name in reading.derived if name in kept),
     )
 
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from ennui.core.errors import InputError
-from ennui.data.reading import make_table, suggest
+from ennui.core.errors import InputError, suggest
+from ennui.data.reading import make_table
 from ennui.data.table import Reading, Removal
 
 WINDOW_SECONDS = 300
@@ -42,7 +42,8 @@ def read_extrasensory(folder: str | Path, mood: str = "BORED") -> Reading:
         Removal("entry", "a labelled minute with no features", unmeasured),
         *(Removal("column", "a self-report, not a sensor", 1, name) for name in self_reports),
     ]
-    return Reading(table, tuple(removal for removal in removals if removal.count))
+    counted = tuple(removal for removal in removals if removal.count)
+    return Reading(table, counted, read_as="ExtraSensory, in windows of five minutes")
 
 
 def _find(folder: Path, kind: str) -> dict[str, Path]:

@@ -1,25 +1,20 @@
-"""Read a CSV file with a row for each self-report, as people and spreadsheets really save it."""
+"""Read a table with a row for each self-report, as people and spreadsheets really save it."""
 
-import csv
-import io
 import re
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Container, Sequence
 from pathlib import Path
 
 import pandas as pd
 
-from ennui.core.errors import InputError
-from ennui.data.cells import decimal_mark, is_numeric, to_numbers, to_times
-from ennui.data.reading import ON_REQUEST, drop_entries, make_table, matching, read_text, suggest
+from ennui.core.errors import InputError, suggest
+from ennui.data.cells import Mark, blank_if_missing, decimal_mark, is_numeric, refuse, to_numbers
+from ennui.data.columns import understand
+from ennui.data.formats import delimited
+from ennui.data.formats.grid import Grid, Request, tidy
+from ennui.data.reading import ON_REQUEST, drop_entries, make_table, matching
 from ennui.data.table import KEYS, Reading, Removal
+from ennui.data.times import to_times
 
-DELIMITERS = ",;\t"
-ROWS_TO_HEADER = 50
-MISSING = [
-    *["", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none", "missing"],
-    *["-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "?"],
-]
 TOTALS = ["total", "totals", "grand total", "average"]
 # What pandas and R call a column that had no header, or that held their row numbers.
 UNNAMED = re.compile(r"|unnamed: \d+|\.\.\.\d+|index|level_0")
@@ -28,106 +23,87 @@ UNNAMED = re.compile(r"|unnamed: \d+|\.\.\.\d+|index|level_0")
 def read_csv(
     path: str | Path, person: str, rating: str, time: str | None = None, drop: Sequence[str] = ()
 ) -> Reading:
-    """Every numeric or boolean column is a feature, unless one of the globs in `drop` names it."""
-    keys = [_name(key) for key in (person, rating, time) if key]
+    keys = key_names(person, rating, time)
+    return interpret(delimited.load(Path(path), Request(keys)), keys, drop)
+
+
+def key_names(person: str, rating: str, time: str | None) -> list[str]:
+    keys = [tidy(key) for key in (person, rating, time) if key]
     if len(set(keys)) < len(keys):
         raise InputError(
             "The person, the rating and the time need a column each. Name different ones."
         )
-    cells, delimiter = _read_cells(Path(path), keys)
-    cells, unwanted = _drop_columns(cells, keys, drop)
+    return keys
+
+
+def interpret(
+    grid: Grid, keys: list[str], drop: Sequence[str] = (), positive: str | None = None
+) -> Reading:
+    """Every column but the keys gives features, unless it cannot or a glob in `drop` names it."""
+    cells, unwanted = _drop_columns(_cells(grid, keys), keys, drop)
     cells, entries = drop_entries(cells, _not_answers(cells, keys))
-    others = cells.drop(columns=keys)
-    text = [name for name in others if not is_numeric(others[name])]
-    numeric = cells[[_name(rating), *others.columns.drop(text)]]
-    mark = decimal_mark(numeric, delimiter)
-    numbers = pd.DataFrame({name: to_numbers(numeric[name], mark) for name in numeric})
-    table = make_table(
-        cells[_name(person)].str.normalize("NFKC").str.lower(),
-        to_times(cells[_name(time)]) if time else pd.Series(pd.NaT, cells.index),
-        numbers[_name(rating)],
-        numbers.drop(columns=_name(rating)).rename(
-            columns=lambda name: _feature_name(name, numbers.columns)
+    ids, ratings, *times = (cells[key] for key in keys)
+    # Semicolons are the separator where the comma is the decimal mark.
+    mark = Mark("," if grid.delimiter == ";" else ".", shown=False)
+    if grid.delimiter:
+        mark = decimal_mark(cells.drop(columns=[keys[0], *keys[2:]]), mark)
+
+    person, rating = ids.str.normalize("NFKC").str.lower(), _rating(ratings, mark, positive)
+    time = to_times(times[0]) if times else pd.Series(pd.NaT, cells.index)
+    used = person.where(rating.notna())
+    columns = {name: understand(cells[name], used, mark) for name in cells.columns.drop(keys)}
+    features = {name: v for column in columns.values() for name, v in column.features.items()}
+    features = {_feature_name(name, features): values for name, values in features.items()}
+    left_out = [Removal("column", c.kind, 1, name) for name, c in columns.items() if not c.features]
+    return Reading(
+        make_table(person, time, rating, pd.DataFrame(features, cells.index)),
+        (*entries, *unwanted, *left_out),
+        read_as=grid.read_as + (", with decimal commas" if mark == Mark(",", True) else ""),
+        encoded=tuple(
+            (n, c.kind) for n, c in columns.items() if c.features and c.kind != "numbers"
         ),
     )
-    left_out = [Removal("column", "text", 1, name) for name in text]
-    return Reading(table, (*entries, *unwanted, *left_out))
 
 
-def _name(header: str) -> str:
-    return " ".join(header.split()).lower()
-
-
-def _read_cells(path: Path, keys: list[str]) -> tuple[pd.DataFrame, str]:
-    """The filled rows below the header, as text indexed by row number, and the delimiter."""
-    text = read_text(path)
-    if not text.strip():
-        raise InputError(f"{path} is empty. Give a CSV file with a header and a row per answer.")
-    delimiter, above = _find_header(text, keys)
-    header, *rows = _split(text, delimiter)[above:]
-    names = [_name(cell) for cell in header]
+def _cells(grid: Grid, keys: list[str]) -> pd.DataFrame:
+    names = list(map(tidy, grid.cells.columns))
     for key in keys:
         if key not in names:
-            raise InputError(f"{path} has no column {key!r}. {suggest(key, names)}")
-    cells = _tabulate(rows, names, first_row=above + 2)
+            encoding = " If they look garbled, give --encoding." * (not "".join(names).isascii())
+            raise InputError(f"The table has no column {key!r}. {suggest(key, names)}{encoding}")
+    cells = grid.cells.set_axis(range(len(names)), axis=1).apply(blank_if_missing)
+    cells = cells.set_axis(names, axis=1).dropna(how="all")
     if cells.empty:
-        raise InputError(f"{path} has a header but no rows. Add a row for each answer.")
-    return cells, delimiter
+        raise InputError("The table has a header but no rows. Add a row for each answer.")
+    return cells
 
 
-def _find_header(text: str, keys: list[str]) -> tuple[str, int]:
-    """The delimiter, and the number of rows above the row that names the most key columns."""
-
-    def likeness(row: list[str]) -> tuple[int, int]:
-        names = set(map(_name, row))
-        return len(names.intersection(keys)), sum(name[:1].isalpha() for name in names)
-
-    top = list(islice(io.StringIO(text), ROWS_TO_HEADER))
-    candidates = {
-        (delimiter, above): likeness(row)
-        for delimiter in DELIMITERS
-        for above, row in enumerate(csv.reader(top, delimiter=delimiter, skipinitialspace=True))
-    }
-    return max(candidates, key=candidates.__getitem__)
-
-
-def _split(text: str, delimiter: str) -> list[list[str]]:
-    rows: list[list[str]] = []
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
-    try:
-        for row in reader:
-            rows.append(row)
-    except csv.Error as error:
-        raise InputError(
-            f"Row {len(rows) + 1} is not valid CSV ({error}). Check its quotation marks."
-        ) from None
-    return rows
-
-
-def _tabulate(rows: list[list[str]], names: list[str], first_row: int) -> pd.DataFrame:
-    width = len(names)
-    for number, row in enumerate(rows, first_row):
-        if "".join(row[width:]).strip():
+def _rating(column: pd.Series, mark: Mark, positive: str | None) -> pd.Series:
+    answers = column.str.lower().str.removesuffix(".0")
+    given = sorted(answers.value_counts().index[:2])
+    if positive is None:
+        if answers.nunique() == 2 and not is_numeric(column):
             raise InputError(
-                f"Row {number} has {len(row)} cells, but the header has {width}. "
-                "Name every column, and quote any cell that contains the separator."
+                f"The ratings are {given[0]!r} and {given[1]!r}. Say which one to detect, with "
+                "--positive."
             )
-    padded = [row[:width] + [""] * (width - len(row)) for row in rows]
-    text = pd.DataFrame(padded, range(first_row, first_row + len(rows)), range(width), dtype="str")
-    cells = text.apply(_blank_if_missing).set_axis(names, axis=1)
-    return cells.dropna(how="all")
-
-
-def _blank_if_missing(column: pd.Series) -> pd.Series:
-    stripped = column.str.strip()
-    return stripped.mask(stripped.str.lower().isin(MISSING))
+        return to_numbers(column, mark)
+    refuse(
+        column, column.notna() & ~answers.isin(given), "is a third answer; --positive needs two."
+    )
+    if (wanted := positive.strip().lower()) not in given:
+        raise InputError(f"No rating is {positive!r}. {suggest(wanted, given)}")
+    return (answers == wanted).where(column.notna()).astype(float)
 
 
 def _not_answers(cells: pd.DataFrame, keys: list[str]) -> dict[str, pd.Series]:
     named = cells[keys].apply(lambda column: column.str.lower() == column.name)
+    totals = cells[keys[0]].str.lower().isin(TOTALS)
     return {
         "a repeat of the header": named.all(axis=1),
-        "a spreadsheet's totals": cells[keys[0]].str.lower().isin(TOTALS),
+        "a spreadsheet's totals": totals,
+        # Before any cell is read, since a note under the table may stand in a column of numbers.
+        "no person": cells[keys[0]].isna(),
     }
 
 
@@ -145,9 +121,9 @@ def _drop_columns(
     return kept, [Removal("column", reasons[name], 1, name) for name in unwanted]
 
 
-def _feature_name(name: str, taken: pd.Index) -> str:
+def _feature_name(name: str, taken: Container[str]) -> str:
     """A feature may be called `time`, but in the table that name is the key's."""
     free = name
-    while name in KEYS and free in taken:
+    while name in KEYS and (free in taken or free in KEYS):
         free += "_feature"
     return free

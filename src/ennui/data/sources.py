@@ -5,10 +5,12 @@ from pathlib import Path
 
 from ennui.core.errors import InputError
 from ennui.core.params import Data
+from ennui.data import formats
 from ennui.data.boredomapp import read_boredomapp
 from ennui.data.clean import clean
 from ennui.data.extrasensory import read_extrasensory
-from ennui.data.plain import read_csv
+from ennui.data.formats.grid import Request
+from ennui.data.plain import interpret, key_names
 from ennui.data.reading import ON_REQUEST, matching
 from ennui.data.table import Reading, Removal, features
 
@@ -18,12 +20,14 @@ def read(path: Path, data: Data) -> Reading:
         raise InputError(f"There is nothing at {path}. Check the path.")
     if data.reader == "boredomapp":
         if data.person or data.rating or data.time:
-            raise InputError("--person, --rating and --time name columns, so give a CSV file too.")
+            raise InputError("--person, --rating and --time name columns, so give a table too.")
         reading = _without(read_boredomapp(path), data.drop)
     elif data.reader == "extrasensory":
         reading = _without(read_extrasensory(path, data.rating or "BORED"), data.drop)
     elif data.person and data.rating:
-        reading = read_csv(path, data.person, data.rating, data.time, data.drop)
+        request = Request(key_names(data.person, data.rating, data.time), data.sheet, data.encoding)
+        reading = interpret(formats.load(path, request), request.keys, data.drop, data.positive)
+        return clean(reading, data.sentinels, data.scale, data.find_codes)
     else:
         raise InputError("Name the table's columns of ids and ratings, with --person and --rating.")
     return clean(reading, data.sentinels, data.scale)

@@ -34,6 +34,8 @@ class Reading:
     removals: tuple[Removal, ...] = ()
     derived: tuple[str, ...] = ()
     simulated: bool = False
+    read_as: str = ""
+    encoded: tuple[tuple[str, str], ...] = ()  # columns that were not numbers, and what they were
 
 
 def features(table: pd.DataFrame) -> pd.DataFrame:

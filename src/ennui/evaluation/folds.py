@@ -113,8 +113,8 @@ def _by_person(person: np.ndarray, positive: np.ndarray, count: int, seed: int) 
         if len(set(tested_in)) == count:
             return tested_in
     raise InputError(
-        "There are too few people to fill the folds of held-out people. "
-        "Add people, or lower `folds` in the profile in params.yaml."
+        f"{len(set(person))} people are too few to fill {count} folds of held-out people. "
+        "Add people, use --profile quick, or lower `folds` in the profile in params.yaml."
     )
 
 
@@ -136,7 +136,7 @@ def _check_enough(
             raise InputError(
                 f"{rows.sum()} ratings, from {len(set(person[rows]))} people, are {side} the "
                 f"threshold of {threshold:g}. Each class needs {counts.rows} ratings and 2 people: "
-                "choose another threshold."
+                "add answers, or choose another threshold."
             )
 
 

@@ -1,9 +1,6 @@
 """Lay out a study folder and run DVC in it."""
 
-import os
 import shutil
-import subprocess
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -15,8 +12,8 @@ from ennui.core import lock
 from ennui.core.errors import InputError
 from ennui.core.params import write_yaml
 from ennui.core.study import Study
-from ennui.core.workers import SCHEDULER
 from ennui.project import files, parameters
+from ennui.project.repro import repro
 
 
 def run(
@@ -24,21 +21,27 @@ def run(
     table: Path | None = None,
     changes: Mapping[str, Any] | None = None,
     scheduler: str | None = None,
+    until: str | None = None,
 ) -> Study:
-    """Make or update the study in `out`, and run it. `changes` are nested like params.yaml."""
+    """Make or update the study in `out`, and run it, or run it `until` a stage.
+
+    `changes` are nested like params.yaml.
+    """
     files.read_manifest(out)
-    params = parameters.settle(out, table, changes or {})
+    params, summary = parameters.settle(out, table, changes or {})
+    print(summary, end="\n\n", flush=True)
     out.mkdir(parents=True, exist_ok=True)
+    study = Study(out)
     try:
         with FileLock(out / files.LOCK, timeout=0):
             files.update(out, table)
             write_yaml(out / "params.yaml", params)
-            _clear_dropped_models(Study(out))
-            lock.mend(Study(out))
-            _repro(out, scheduler)
+            _clear_dropped_models(study)
+            lock.mend(study)
+            repro(study, scheduler, until)
     except Timeout:
         raise InputError(f"Another run is at work in {out}. Wait for it to end.") from None
-    return Study(out)
+    return study
 
 
 def _clear_dropped_models(study: Study) -> None:
@@ -47,12 +50,3 @@ def _clear_dropped_models(study: Study) -> None:
         (study.reports / "chapters" / f"{model}.ipynb").unlink(missing_ok=True)
         for kind in ("figures", "tables"):
             shutil.rmtree(study.reports / kind / model, ignore_errors=True)
-
-
-def _repro(out: Path, scheduler: str | None) -> None:
-    """Stage commands start with `python`, which must be this interpreter."""
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
-    environment = {k: v for k, v in os.environ.items() if not k.startswith("DVC_")} | {"PATH": path}
-    environment |= {SCHEDULER: scheduler} if scheduler else {}
-    if subprocess.run([sys.executable, "-m", "dvc", "repro"], cwd=out, env=environment).returncode:
-        raise InputError("A stage failed, for the reason above. Finished stages are kept.")

@@ -2,17 +2,22 @@
 
 A study holds its own copy of the pipeline, the notebooks and the code, so it reruns as it is
 after the package has changed. Its manifest records a hash of each copy, which is how a later run
-tells an outdated file, which it replaces, from an edited one, which it leaves alone.
+tells an outdated file, which it replaces, from an edited one, which it leaves alone. Two versions
+of the code are never mixed: if an edited part is also outdated, the study keeps all of its own.
 """
 
 import hashlib
 from pathlib import Path
 
 from ennui.core.errors import InputError
-from ennui.core.study import input_files, read_json, ready, write_json
+from ennui.core.study import input_files, read_json, write_json
+from ennui.core.writing import write_whole
+from ennui.data.formats import LOADERS
+from ennui.data.formats.files import kind, packing
 
 FORMAT = 1
 MANIFEST, LOCK, INPUT = ".ennui.json", ".ennui.lock", "input/"
+CODE = ("src/", "dvc.yaml")
 PACKAGE = Path(__file__).parents[1]
 # A wheel carries the template inside the package. In a checkout, the repository is the template.
 TEMPLATE = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.parents[1]
@@ -29,25 +34,48 @@ COPIED = [
 WRITTEN = {
     ".dvc/config": b"[core]\n    no_scm = true\n    analytics = false\n    check_update = false\n",
     ".dvc/.gitignore": b"/config.local\n/tmp\n/cache\n",
-    ".gitignore": b"/input/\n/results/\n/.ennui.lock\n__pycache__/\n",
+    ".gitignore": b"/input/\n/results/\n/.ennui.lock\n__pycache__/\n.ipynb_checkpoints/\n",
+    "README.md": b"""# A study made by ennui
+
+Open `reports/index.html`. You can share `reports/`; `input/` and `results/` hold your rows.
+
+To change the study, edit `params.yaml` or a notebook in `notebooks/`, and run here:
+
+    ennui run --out .
+
+Only what changed is computed again. `dvc repro` does the same.
+""",
 }
 
 
 def read_manifest(out: Path) -> dict[str, str]:
     """The hash of each copied file. A folder that is neither a study nor empty is refused."""
     if (out / MANIFEST).exists():
-        manifest = read_json(out / MANIFEST)
+        try:
+            manifest = read_json(out / MANIFEST)
+        except ValueError:
+            raise InputError(
+                f"{out / MANIFEST} is damaged. Choose a new folder for --out."
+            ) from None
         if manifest["format"] > FORMAT:
             raise InputError(f"{out} was made by a later version of ennui. Upgrade ennui.")
         return manifest["files"]
-    if out.exists() and (not out.is_dir() or any(p.name != LOCK for p in out.iterdir())):
+    if out.exists() and (not out.is_dir() or any(not _is_litter(p) for p in out.iterdir())):
         raise InputError(f"{out} holds other files. Choose a new or an empty folder for --out.")
     return {}
 
 
+def _is_litter(path: Path) -> bool:
+    return path.name in (".DS_Store", "Thumbs.db", "desktop.ini") or path.name.startswith(".ennui.")
+
+
 def input_path(table: Path) -> str:
     """A fixed name: the user's own may name people, or hold text that DVC would interpret."""
-    return INPUT + ("table" if table.is_dir() else f"table{table.suffix.lower()}")
+    return INPUT + ("table" if table.is_dir() else f"table{_suffix(table)}")
+
+
+def _suffix(table: Path) -> str:
+    return (kind(table) if kind(table) in (*LOADERS, ".tsv") else ".csv") + packing(table)
 
 
 def template() -> dict[str, bytes]:
@@ -71,6 +99,14 @@ def update(out: Path, table: Path | None) -> None:
             f"{out / min(inputs)} was edited. Run without TABLE to use it, or remove it first."
         )
 
+    clashes = sorted(n for n in edited & recorded.keys() if recorded[n] != latest.get(n))
+    if code := [name for name in clashes if name.startswith(CODE)]:
+        print(
+            f"You edited {code[0]}, and so has this version, so the study keeps its own code. "
+            "Move that file out of the folder to upgrade."
+        )
+        names, clashes = {name for name in names if name.startswith(INPUT)}, []
+
     _write_manifest(out, recorded)  # so that a run killed from here on leaves a study
     for name in names - edited:
         if name not in wanted:
@@ -78,12 +114,11 @@ def update(out: Path, table: Path | None) -> None:
             del recorded[name]
             continue
         if found.get(name) != latest[name]:
-            ready(out / name).write_bytes(wanted[name])
+            write_whole(out / name, wanted[name])
         recorded[name] = latest[name]
     _write_manifest(out, recorded)
-    for name in sorted(edited & wanted.keys()):
-        if recorded.get(name) != latest[name]:
-            print(f"Kept your edited {name}. Remove it to get this version's.")
+    for name in clashes:
+        print(f"Kept your edited {name}. Remove it to get this version's.")
 
 
 def _input(table: Path) -> dict[str, bytes]:

@@ -84,7 +84,7 @@ class Approach(Chapter):
         published = self.published("imputation").pivot(
             index="feature", columns="regressor", values="rmse"
         )
-        if table.index.isin(published.index).any():
+        if self.like_thesis:
             table = table.join(published.add_prefix("published (Tables B.1-B.5) "))
         self.table("regressors", table.rename_axis(columns=None).reset_index())
 
@@ -98,12 +98,14 @@ class Approach(Chapter):
         )
         table = trials.assign(fold=trials.index + 1)
         self.table("tuning", table.rename(columns=lambda name: name.replace("_", " ")))
-        self.say(
-            f"The outer scores run from {trials['outer'].min():.2f} to "
-            f"{trials['outer'].max():.2f}. The published ones (Tables B.6-B.15) run from "
-            f"{published['outer'].min():.2f} to {published['outer'].max():.2f}, on the thesis's "
-            "own data."
+        span = (
+            f"The outer scores run from {trials['outer'].min():.2f} to {trials['outer'].max():.2f}."
         )
+        theirs = (
+            f" The published ones (Tables B.6-B.15) run from {published['outer'].min():.2f} to "
+            f"{published['outer'].max():.2f}, on the thesis's own data."
+        )
+        self.say(span + theirs * self.like_thesis)
 
     def _importance(self) -> None:
         overall = self._load("all-features").drop_duplicates("feature").set_index("feature")

@@ -52,14 +52,20 @@ class Comparison(Chapter):
         f1 = self.scores.query("metric == 'f1' and protocol == 'thesis'")
         always = f1.loc[f1["model"] == "always_positive", "value"].item()
         models = f1.dropna(subset="approach")["value"]
+        ours = (
+            f"Here, always answering positive has an F1 of {always:.3f}, and "
+            f"{(models > always).sum()} of the {len(models)} searches beat it with "
+            f"{self.protocols['thesis']}."
+        )
+        self.say(f"{ours} {self._published_against_always()}" if self.like_thesis else ours)
+
+    def _published_against_always(self) -> str:
         counts = self.published("targets").set_index("binning").loc["two_intervals", "counts"]
         negative, positive = map(int, counts.split("/"))
         their_always = 2 * positive / (2 * positive + negative)
         theirs = self.published("scores").query("metric == 'f1'")["value"]
-        self.say(
-            f"Here, always answering positive has an F1 of {always:.3f}, and "
-            f"{(models > always).sum()} of the {len(models)} searches beat it with "
-            f"{self.protocols['thesis']}. On the thesis's published counts it has "
+        return (
+            "On the thesis's published counts it has "
             f"{their_always:.3f}, which {(theirs > their_always).sum()} of the {len(theirs)} "
             f"published F1 scores exceed; the highest is {theirs.max():.3f}. The page with the "
             "scores of the network, the thesis's best model, is not among those at hand."
@@ -67,7 +73,7 @@ class Comparison(Chapter):
 
     def thesis_size(self) -> None:
         """The stored result of `benchmarks/thesis_size.py`, which is of the simulated cohort."""
-        if not self.simulated:
+        if not (self.simulated and self.like_thesis):
             return
         folder = self.study.reports / "thesis_size"
         stamp, stored = read_json(folder / "stamp.json"), pd.read_csv(folder / "scores.csv")

@@ -10,7 +10,8 @@ import seaborn as sns
 from ennui.data.table import features
 from ennui.report.page import style
 from ennui.report.page.chapter import Chapter
-from ennui.report.page.words import count, listed, text
+from ennui.report.page.privacy import FEWEST_VALUES, describe
+from ennui.report.page.words import count, listed, positive_class, text
 
 MOST_DRAWN = 42  # on a wider table, figures show the features with the highest F
 
@@ -34,19 +35,31 @@ class Exploration(Chapter):
             f"The table has {len(self.rows):,} ratings of {text(self.study.params.subject)} from "
             f"{self.rows['person'].nunique()} people, and {count(len(self.f), 'measured feature')}."
         )
-        matrix = self.features.describe().T.astype({"count": int})
+        if self.simulated:
+            matrix = self.features.describe().T.astype({"count": int})
+        else:
+            self.say(
+                "An extreme is one person's own reading, so the range is given from 5% to 95%. "
+                f"A feature with fewer than {FEWEST_VALUES} values shows only their number."
+            )
+            matrix = describe(self.features, [0.05, 0.25, 0.5, 0.75, 0.95])
         self.table("descriptive", matrix.reset_index(names="feature"))
 
     def ratings(self) -> None:
         threshold = self.study.params.threshold
         figure, axes = style.canvas(2.6)
-        sns.histplot(x=self.rating, bins=20, color=style.PLAIN, ax=axes)
-        axes.axvline(threshold, color=style.INK, label="threshold")
+        if (self.rating % 1 == 0).all() and np.ptp(self.rating) <= 20:
+            sns.histplot(x=self.rating, discrete=True, shrink=0.85, color=style.PLAIN, ax=axes)
+            axes.locator_params("x", integer=True)
+            axes.axvline(math.ceil(threshold) - 0.5, color=style.INK, label="threshold")
+        else:
+            sns.histplot(x=self.rating, bins=20, color=style.PLAIN, ax=axes)
+            axes.axvline(threshold, color=style.INK, label="threshold")
         axes.set(xlabel=self.rating_label, ylabel="answers")
         axes.legend(frameon=False)
         self.figure("ratings", figure, "How the ratings are spread.")
         share = (self.rating >= threshold).mean()
-        self.say(f"{share:.0%} of the ratings are {threshold:g} or more, and count as positive.")
+        self.say(f"{share:.0%} of the answers are positive: {positive_class(self.study)}.")
 
     def people(self) -> None:
         positive = self.rating >= self.study.params.threshold
@@ -90,12 +103,13 @@ class Exploration(Chapter):
         )
 
     def against_rating(self) -> None:
-        columns = 6
+        columns, graded = 6, self.rating.nunique() > 2
         rows = math.ceil(self.drawn.shape[1] / columns)
         figure, grid = style.canvas(1.35 * rows + 0.3, rows, columns, sharey=True, squeeze=False)
         for axes, name in zip(grid.flat, self.drawn, strict=False):
             bands = _bands(self.drawn[name], self.rating)
-            axes.vlines(bands["value"], bands["25%"], bands["75%"], color=style.PALE)
+            if graded:
+                axes.vlines(bands["value"], bands["25%"], bands["75%"], color=style.PALE)
             axes.plot(bands["value"], bands["mean"], "o-", color=style.PLAIN, markersize=3, lw=1)
             axes.set_title(_wrapped(name), size=6.5)
             axes.tick_params(labelsize=6)
@@ -104,12 +118,15 @@ class Exploration(Chapter):
         for axes in grid.flat[self.drawn.shape[1] :]:
             axes.remove()
         figure.supylabel(self.rating_label, size=10)
-        caption = "The mean rating and its quartiles, in up to six bands of each feature."
+        bars = " and its middle half (grey)" if graded else ""
+        caption = f"The mean rating{bars}, in up to six bands of each feature."
         self.figure("against_rating", figure, caption + self.narrowed)
 
     def correlations(self) -> None:
         matrix = self.drawn.corr()
-        figure, axes = style.canvas(7)
+        if len(matrix) == 1:
+            return self.say("This table has one feature, so this does not apply.")
+        figure, axes = style.canvas(min(7, 3 + 0.2 * len(matrix)))
         sns.heatmap(
             matrix, vmin=-1, vmax=1, cmap="vlag", square=True, xticklabels=True, yticklabels=True,
             cbar_kws={"label": "Pearson correlation", "shrink": 0.5}, ax=axes,
@@ -117,7 +134,7 @@ class Exploration(Chapter):
         axes.tick_params(labelsize=7)
         self.figure("correlations", figure, "Correlations between features." + self.narrowed)
         twins = int(np.triu(matrix.abs() > 0.9, k=1).sum())
-        self.say(f"Near copies, with a correlation beyond 0.9: {count(twins, 'pair')}.")
+        return self.say(f"Near copies, with a correlation beyond 0.9: {count(twins, 'pair')}.")
 
     def f_test(self) -> None:
         top = self.f.head(15)
@@ -144,5 +161,5 @@ def _bands(values: pd.Series, rating: pd.Series) -> pd.DataFrame:
 
 
 def _wrapped(name: str) -> str:
-    lines = textwrap.wrap(name, 21)
+    lines = textwrap.wrap(name.replace("_", " "), 19)
     return "\n".join(lines if len(lines) <= 3 else [lines[0], "…", lines[-1]])

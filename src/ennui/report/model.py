@@ -87,7 +87,7 @@ class Model(Chapter):
         )
         self.table("settings", table)
         published = self.published("settings").query("model == @self.name and not ignored")
-        if not published.empty:
+        if self.like_thesis and not published.empty:
             self.say("The thesis published these winners, on its own data:")
             pairs = published["parameter"] + " " + published["value"].astype(str)
             by_approach = pairs.groupby([published["approach"], published["source"]]).agg(", ".join)
@@ -107,7 +107,7 @@ class Model(Chapter):
                 xlabel=dots.METRICS[metric], yticks=range(3), yticklabels=APPROACH_LABELS.values()
             )
         f1 = published[published["metric"] == "f1"]
-        if not f1.empty:
+        if self.like_thesis and not f1.empty:
             label = "published, on the thesis's data"
             panels[1].plot(f1["value"], f1["approach"] - 1.24, "x", color=style.INK, label=label)
         style.legend_above(figure, panels[1], columns=3)
@@ -118,6 +118,8 @@ class Model(Chapter):
         self.table(
             "scores", table.rename(index=self.protocols).rename_axis(columns=None).reset_index()
         )
+        if not self.like_thesis:
+            return
         if published.empty:
             self.say("The surviving pages of the thesis give no score for this model.")
         else:

@@ -1,10 +1,13 @@
 """Chapter 2: what was removed, what was derived, and the scaling."""
 
+import textwrap
+
 import pandas as pd
 import seaborn as sns
 
 from ennui.report.page import style
 from ennui.report.page.chapter import Chapter
+from ennui.report.page.privacy import FEWEST_VALUES, describe, middle
 from ennui.report.page.words import text
 
 
@@ -36,19 +39,32 @@ class Preparation(Chapter):
         return self.table(f"removed_{kind}", found.drop(columns=unused))
 
     def derived(self) -> None:
-        names = self.about["derived"]
-        if not names:
-            return self.say("These need the fields of a BoredomApp export, so this table has none.")
+        if not (names := self.about["derived"]):
+            return self._encoded()
+        self.say(
+            "The thesis adds four: the seconds from the start of measuring to the answer, the "
+            "battery spent in that time, a count of sensors (here, of those that the phone "
+            "lacks), and whether it is the weekend."
+        )
         figure, grid = style.canvas(2.2, 1, len(names), squeeze=False)
         for axes, name in zip(grid.flat, names, strict=True):
-            values = self.rows[name].dropna()
-            common = values[values.between(*values.quantile([0.01, 0.99]))]
+            common = middle(self.rows[name])
             whole = common.nunique() < 20
             sns.histplot(x=common, bins=20, discrete=whole, color=style.PLAIN, ax=axes)
             axes.set(xlabel=name.replace("_", " "), ylabel="")
         grid.flat[0].set_ylabel("answers")
-        caption = "The derived features, without the outermost 1% at each end."
+        caption = "The derived features, without the outermost 5% at each end."
         return self.figure("derived", figure, caption)
+
+    def _encoded(self) -> None:
+        if not self.about["encoded"]:
+            return self.say("Every feature of this table is used as it was given.")
+        self.say(
+            "A model takes numbers. A category becomes a flag for each common value, a date "
+            "becomes its weekday and hour, and a time of day becomes hours."
+        )
+        table = pd.DataFrame(self.about["encoded"].items(), columns=["column", "holds"])
+        return self.table("encoded", table)
 
     def scaling(self) -> None:
         self.say(
@@ -56,26 +72,29 @@ class Preparation(Chapter):
         )
         if self.simulated:
             self.say("The simulator was built to resemble the published columns.")
-        matrix = self.scaled.describe().T[["mean", "std", "25%", "50%", "75%"]].round(2)
+        matrix = describe(self.scaled, [0.25, 0.5, 0.75]).drop(columns="count").round(2)
         published = self.published("features").set_index("feature")[["mean", "std"]]
-        if self.about["derived"]:
+        if self.like_thesis:
             matrix = matrix.join(published.add_prefix("published (Table 3.5) "))
         self.table("scaled", matrix.reset_index(names="feature"))
 
     def missing_code(self) -> None:
         gaps = self.rows[self.scaled.columns].isna().mean()
-        if not gaps.any():
-            return self.say("No value is missing in this table, so this does not arise.")
-        name = (gaps[gaps > 0] - 0.5).abs().idxmin()
+        gaps = gaps[(gaps > 0) & ((1 - gaps) * len(self.rows) >= FEWEST_VALUES)]
+        if gaps.empty:
+            return self.say("No feature of this table has both gaps and enough values to show it.")
+        name = (gaps - 0.5).abs().idxmin()
         figure, (before, after) = style.canvas(2.4, 1, 2)
-        sns.histplot(x=self.rows[name], bins=40, color=style.PLAIN, ax=before)
+        sns.histplot(x=middle(self.rows[name]), bins=20, color=style.PLAIN, ax=before)
         sns.histplot(x=self.scaled[name], bins=40, color=style.APPROACH_COLOURS[1], ax=after)
         code = self.study.params.approaches.missing_code
         before.set(xlabel="as measured", ylabel="answers")
         after.set(xlabel=f"scaled, with {code:g} for a missing value", ylabel="")
-        self.figure("missing_code", figure, f"The feature {name}, before and after scaling.")
+        figure.suptitle(textwrap.shorten(name, 90), size=10)
+        caption = "One feature before scaling, without its outermost 5% at each end, and after."
+        self.figure("missing_code", figure, caption)
         known = self.scaled.loc[self.rows[name].notna(), name]
         return self.say(
-            f"{text(name)} is missing in {gaps[name]:.0%} of the rows. After scaling, all of its "
-            f"real readings lie within {known.max() - known.min():.1%} of the range."
+            f"The feature {text(name)} is missing in {gaps[name]:.0%} of the rows. After scaling, "
+            f"all of its real readings lie within {known.max() - known.min():.1%} of the range."
         )

@@ -4,7 +4,7 @@ import pandas as pd
 
 from ennui.report.page import style
 from ennui.report.page.chapter import Chapter
-from ennui.report.page.words import listed
+from ennui.report.page.words import listed, positive_class
 
 BINNINGS = {
     "two_intervals": "two equal intervals",
@@ -21,8 +21,11 @@ class Targets(Chapter):
         self.classes = self.study.load("targets/classes")
         self.fits = self.study.load("targets/grid")
         self.thesis = self.published("targets").set_index("binning")
+        self.two_valued = self.study.load_json("table/about")["two_valued"]
 
     def binnings(self) -> None:
+        if self.two_valued:
+            return self.say("This rating has two values, which are its classes. Nothing is cut.")
         rows = [
             {
                 "binning": BINNINGS[name],
@@ -30,13 +33,24 @@ class Targets(Chapter):
                     f"{c.lowest:.3g} to {c.highest:.3g}" for c in classes.itertuples()
                 ),
                 "answers": "/".join(classes["rows"].astype(str)),
-                "published answers (section 3.3.5)": self.thesis.loc[name, "counts"],
             }
             for name, classes in self.classes.groupby("binning", sort=False)
         ]
-        self.table("binnings", pd.DataFrame(rows))
+        table = pd.DataFrame(rows)
+        if self.like_thesis:
+            self.say(
+                "The last column is the thesis's own data. Its equal thirds (479 answers of 50 or "
+                "more) contradict its equal halves (745), so the thirds here are computed."
+            )
+            table["published answers (section 3.3.5)"] = list(
+                self.thesis.loc[[*BINNINGS], "counts"]
+            )
+        return self.table("binnings", table)
 
     def grid(self) -> None:
+        if self.two_valued:
+            self.say("With two values there are no binnings to compare.")
+            return
         if skipped := [
             label for name, label in BINNINGS.items() if name not in set(self.fits["binning"])
         ]:
@@ -58,7 +72,7 @@ class Targets(Chapter):
             f"The highest accuracy is {best['accuracy'].max():.3f}, with "
             f"{BINNINGS[best['accuracy'].idxmax()]}. The largest gain over always naming the "
             f"commonest class is {gain.max():+.3f}, with {BINNINGS[gain.idxmax()]}. From here on, "
-            f"a rating of {self.study.params.threshold:g} or more is positive."
+            f"{positive_class(self.study)} is positive."
         )
 
     def _best(self) -> pd.DataFrame:
@@ -71,20 +85,19 @@ class Targets(Chapter):
         best["degree"] = best["degree"].astype("Int64").where(best["kernel"] == "poly")
         best["gamma"] = best["gamma"].where(best["kernel"] != "linear")
         best["majority class"] = self.classes.groupby("binning")["rows"].agg(_majority)
+        if not self.like_thesis:
+            return best
         best["published (Table 3.6)"] = self.thesis["accuracy"]
         counts = self.thesis["counts"].str.split("/").explode().astype(int)
         best["majority class in the thesis"] = counts.groupby("binning").agg(_majority)
         return best
 
     def _draw(self, best: pd.DataFrame) -> None:
-        figure, panels = style.canvas(2.6, 1, 2, sharex=True, sharey=True)
-        sides = {
-            "this study": ("accuracy", "majority class"),
-            "published, on the thesis's data": (
-                "published (Table 3.6)",
-                "majority class in the thesis",
-            ),
-        }
+        sides = {"this study": ("accuracy", "majority class")}
+        if self.like_thesis:
+            theirs = ("published (Table 3.6)", "majority class in the thesis")
+            sides["published, on the thesis's data"] = theirs
+        figure, [panels] = style.canvas(2.6, 1, len(sides), sharex=True, sharey=True, squeeze=False)
         labels = [BINNINGS[name] for name in best.index]
         for axes, (title, (reached, guessed)) in zip(panels, sides.items(), strict=True):
             axes.hlines(labels, best[guessed], best[reached], color=style.PALE)

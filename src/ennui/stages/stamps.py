@@ -5,7 +5,8 @@ import subprocess
 from pathlib import Path
 
 from ennui.core.checkpoint import versions
-from ennui.core.study import Study, input_files, write_json, write_text
+from ennui.core.study import Study, input_files, write_json
+from ennui.core.writing import write_text
 from ennui.data.table import features
 
 

@@ -14,6 +14,9 @@ def run(study: Study) -> None:
         "simulated": reading.simulated,
         "scale": scale(reading, data),
         "derived": reading.derived,
+        "encoded": dict(reading.encoded),
+        "boredomapp": data.reader == "boredomapp",
+        "two_valued": reading.table["rating"].nunique() == 2,
         "removals": [asdict(removal) for removal in reading.removals],
     }
     study.save_json("table/about", about)

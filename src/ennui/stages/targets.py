@@ -25,7 +25,7 @@ def run(study: Study) -> None:
     tasks = [
         (name, x, y, sample(fold.train, y, most, params.seed), fold.test, grid, cap)
         for name, y in labelled.items()
-        if _usable(name, y, budget.folds)
+        if _usable(name, y, budget.folds) and len(set(rating)) > 2
         for fold in folds_of(by_row(y, budget.folds, params.seed), name)
     ]
     columns = ["binning", *grid, "accuracy", "converged"]

@@ -10,7 +10,8 @@ from jinja2 import Environment, PackageLoader
 from nbconvert.filters import Highlight2HTML, markdown2html_mistune
 from pygments.formatters import HtmlFormatter
 
-from ennui.core.study import APPROACHES, Study, write_text
+from ennui.core.study import APPROACHES, Study
+from ennui.core.writing import write_text
 from ennui.report.page import words
 
 

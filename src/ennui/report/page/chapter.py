@@ -8,7 +8,8 @@ import pandas as pd
 from IPython.display import display
 from matplotlib.figure import Figure
 
-from ennui.core.study import Study, ready, write_csv
+from ennui.core.study import Study, write_csv
+from ennui.core.writing import ready
 from ennui.report.page import style, words
 
 MOST_ROWS = 60
@@ -33,6 +34,11 @@ class Chapter:
     def simulated(self) -> bool:
         return self.study.load_json("table/about")["simulated"]
 
+    @property
+    def like_thesis(self) -> bool:
+        """Whether the table is of the thesis's kind, so that its published numbers apply."""
+        return self.study.load_json("table/about")["boredomapp"]
+
     def say(self, markdown: str) -> None:
         display({"text/markdown": markdown}, raw=True)
 
@@ -40,6 +46,7 @@ class Chapter:
         """A figure leaves the page as a file, so simulated data are marked on the figure itself."""
         if self.simulated:
             figure.text(1, 0, "simulated data", ha="right", va="top", size=8, color=style.GREY)
+        style.shorten_labels(figure)
         path = ready(self.study.reports / "figures" / self.name / f"{name}.png")
         figure.savefig(path, bbox_inches="tight", metadata={"Software": None})
         image = base64.b64encode(path.read_bytes()).decode()

@@ -10,7 +10,7 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 
 from ennui.core.errors import InputError
-from ennui.core.study import write_text
+from ennui.core.writing import write_text
 
 
 class OwnKernel(AsyncKernelManager):

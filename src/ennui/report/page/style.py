@@ -6,9 +6,16 @@ import matplotlib as mpl
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 
 WIDTH = 8.0  # inches
 DPI = 120
+FONT = "DejaVu Sans"
+EAST_ASIAN_FONTS = [  # those of Linux, Windows and macOS, for characters that FONT lacks
+    *["Noto Sans CJK JP", "WenQuanYi Micro Hei", "Microsoft YaHei", "Yu Gothic", "Malgun Gothic"],
+    *["Arial Unicode MS", "Hiragino Sans", "Apple SD Gothic Neo"],
+]
+LONGEST_LABEL = 48
 
 INK, GREY, PALE = "#222222", "#777777", "#c4c4c4"
 PLAIN = "#5b7c99"  # for data that belong to no protocol or approach
@@ -17,7 +24,9 @@ APPROACH_COLOURS = {1: "#009E73", 2: "#CC79A7", 3: "#D55E00"}
 
 
 def apply() -> None:
-    sns.set_theme(context="notebook", style="ticks", font="DejaVu Sans", font_scale=0.85)
+    sns.set_theme(context="notebook", style="ticks", font_scale=0.85)
+    installed = set(fontManager.get_font_names())
+    mpl.rcParams["font.family"] = [FONT, *(font for font in EAST_ASIAN_FONTS if font in installed)]
     # A column called "cost in $ or US$" is text, not a formula.
     mpl.rcParams.update(
         {
@@ -40,3 +49,14 @@ def legend_above(figure: Figure, axes: Axes, columns: int = 4) -> None:
     figure.legend(
         entries.values(), entries, loc="outside upper center", ncols=columns, frameon=False
     )
+
+
+def shorten_labels(figure: Figure) -> None:
+    """A column can be named by a whole question, which would leave no room for the plot."""
+    half = LONGEST_LABEL // 2
+    for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
+        labels = [label.get_text() for label in axis.get_ticklabels()]
+        long = [len(label) > LONGEST_LABEL and "\n" not in label for label in labels]
+        if any(long):
+            cut = [f"{t[:half]}…{t[-half:]}" if c else t for t, c in zip(labels, long, strict=True)]
+            axis.set_ticks(axis.get_ticklocs(), cut)

@@ -14,12 +14,14 @@ PROTOCOLS = {
     "new_people": "people held out",
 }
 APPROACHES = {1: "as prepared", 2: "gaps predicted", 3: "features selected"}
+SPECIAL = r"[\\`*_{}\[\]<>&$|#~!\"@]|:(?=//)"
 
 
 def text(value: object) -> str:
     """A user's words, made inert in Markdown and in HTML."""
     flat = " ".join(str(value).split())
-    return re.sub(r"[\\`*_{}\[\]<>&$|#~!\"]", lambda found: f"&#{ord(found[0])};", flat)
+    inert = re.sub(SPECIAL, lambda found: f"&#{ord(found[0])};", flat)
+    return inert.replace("&#36;", "<span>&#36;</span>")  # or MathJax would still pair them up
 
 
 def listed(values: Iterable[object]) -> str:
@@ -29,6 +31,12 @@ def listed(values: Iterable[object]) -> str:
 
 def count(number: float, noun: str) -> str:
     return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
+
+
+def positive_class(study: Study) -> str:
+    if word := study.params.data.positive:
+        return f"the answer “{text(word)}”"
+    return f"a rating of {study.params.threshold:g} or more"
 
 
 def protocols(shuffle: bool) -> dict[str, str]:

@@ -1,0 +1,24 @@
+"""Every format of table is first made into one grid of text, so that all are read alike."""
+
+from pathlib import Path
+
+from ennui.core.errors import InputError
+from ennui.data.formats import delimited, records, typed, workbook
+from ennui.data.formats.files import check_size, kind
+from ennui.data.formats.grid import Grid, Request
+
+LOADERS = {
+    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], workbook.load),
+    **dict.fromkeys([".parquet", ".pq"], typed.load_parquet),
+    **dict.fromkeys([".sav", ".zsav", ".dta"], typed.load_labelled),
+    **dict.fromkeys([".jsonl", ".ndjson"], records.load_lines),
+    ".json": records.load_tree,
+}
+
+
+def load(path: Path, request: Request) -> Grid:
+    check_size(path)
+    loader = LOADERS.get(kind(path), delimited.load)
+    if request.sheet and loader is not workbook.load:
+        raise InputError(f"{path} is not a workbook, so it has no sheets. Leave out --sheet.")
+    return loader(path, request)

@@ -1,0 +1,83 @@
+"""CSV and its relatives."""
+
+import csv
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from ennui.core.errors import InputError
+from ennui.data.formats.files import read_text
+from ennui.data.formats.grid import ROWS_TO_HEADER, Grid, Request, check_shape, likeness, tabulate
+
+DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+
+
+def load(path: Path, request: Request) -> Grid:
+    text, encoding = read_text(path, request.encoding)
+    if not text.strip():
+        raise InputError(f"{path} is empty. Give a table with a header and a row for each answer.")
+    if "\0" in text:
+        raise InputError(
+            f"{path} is not text. Save it as CSV, or give it the suffix of its format, such as "
+            ".xlsx."
+        )
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    delimiter, above = _find_header(text, request.keys)
+    rows: Iterator[list[str]] = islice(_split(text, delimiter), above, None)
+    header = next(rows)
+    check_shape(text.rstrip().count("\n") - above, len(header))
+    if not text.endswith("\n"):
+        rows = _unless_cut_short(rows, len(header), path)
+    read_as = f"{encoding} text with {DELIMITERS[delimiter]}, and the header in row {above + 1}"
+    return Grid(tabulate(header, rows, above + 2), read_as, delimiter)
+
+
+def _lines(text: str) -> Iterator[str]:
+    return (line[0] for line in re.finditer(r".*\n|.+", text))
+
+
+def _find_header(text: str, keys: list[str]) -> tuple[str, int]:
+    """The delimiter, and the number of rows above the header."""
+    top = list(islice(_lines(text), ROWS_TO_HEADER))
+    candidates = {
+        (delimiter, above): likeness(row, keys)
+        for delimiter in DELIMITERS
+        for above, row in enumerate(_leniently(top, delimiter))
+    }
+    return max(candidates, key=candidates.__getitem__, default=(",", 0))
+
+
+def _leniently(lines: list[str], delimiter: str) -> Iterator[list[str]]:
+    with suppress(csv.Error):  # under the wrong delimiter, a long line is one overlong cell
+        yield from csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+
+
+def _split(text: str, delimiter: str) -> Iterator[list[str]]:
+    done, reader = (
+        0,
+        csv.reader(_lines(text), delimiter=delimiter, skipinitialspace=True, strict=True),
+    )
+    try:
+        for row in reader:
+            yield row
+            done += 1
+    except csv.Error as error:
+        raise InputError(
+            f"Row {done + 1} is not valid CSV ({error}). Check its quotation marks, and that the "
+            "file is whole."
+        ) from None
+
+
+def _unless_cut_short(rows: Iterator[list[str]], width: int, path: Path) -> Iterator[list[str]]:
+    """Some programs leave off a row's last empty cells, but never those of the last row alone."""
+    short, row = 0, []
+    for row in rows:
+        short += 1 < len(row) < width
+        yield row
+    if short == 1 and 1 < len(row) < width:
+        raise InputError(
+            f"{path} is cut short: it ends after {len(row)} of its last row's {width} cells. "
+            "Save or copy it again."
+        )

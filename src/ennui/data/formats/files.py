@@ -1,0 +1,96 @@
+"""From a file, compressed or not, to its bytes or its text."""
+
+import bz2
+import gzip
+import io
+import lzma
+import zipfile
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, Any
+
+import chardet
+
+from ennui.core.errors import InputError
+
+MOST_BYTES = 10**9
+# Among all that exist, a header with one accent would fit dozens.
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251"]
+ENCODINGS += ["cp932", "gb18030", "big5", "cp949"]
+
+
+def _only_member(path: Path) -> IO[bytes]:
+    with zipfile.ZipFile(path) as archive:
+        names = [n for n in archive.namelist() if not n.endswith("/") and "__MACOSX" not in n]
+        if len(names) != 1:
+            raise InputError(f"{path} holds {len(names)} files. Unpack it, and give the table.")
+        return archive.open(names[0])
+
+
+OPENERS: dict[str, Callable[[Path], Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".zip": _only_member,
+}
+
+
+def kind(path: Path) -> str:
+    """The suffix that says what is inside: `.csv` for `answers.CSV.gz`."""
+    inner = path.with_suffix("") if path.suffix.lower() in OPENERS else path
+    return inner.suffix.lower()
+
+
+def packing(path: Path) -> str:
+    return path.suffix.lower() if path.suffix.lower() in OPENERS else ""
+
+
+def check_size(path: Path) -> None:
+    try:
+        size = path.stat().st_size
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    if not size:
+        raise InputError(f"{path} is empty. Give a table with a header and a row for each answer.")
+    check_bytes(path, size)
+
+
+def check_bytes(path: Path, size: int) -> None:
+    if size > MOST_BYTES:
+        raise InputError(
+            f"{path} holds over {MOST_BYTES / 1e9:g} GB, which is the limit. "
+            "Give one row for each answer, not the raw sensor log."
+        )
+
+
+def read_bytes(path: Path) -> bytes:
+    check_size(path)
+    try:
+        with OPENERS.get(packing(path), lambda path: path.open("rb"))(path) as file:
+            content = file.read(MOST_BYTES + 1)
+    except (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as e:
+        raise damaged(path, e) from None
+    check_bytes(path, len(content))
+    return content
+
+
+def read_text(path: Path, encoding: str | None = None) -> tuple[str, str]:
+    """The text, and the name of its encoding."""
+    content = read_bytes(path)
+    # Rows of digits say nothing about the encoding, and would drown a header that does.
+    telling = b"".join(line for line in io.BytesIO(content) if not line.isascii()) or content
+    name = encoding or chardet.detect(telling, include_encodings=ENCODINGS)["encoding"] or "utf-8"
+    try:
+        return content.decode(name).removeprefix("\ufeff"), name
+    except (UnicodeError, LookupError):
+        raise InputError(
+            f"{path} cannot be read as {name} text. If it is text, give its encoding with "
+            "--encoding; if not, give it the suffix of its format, such as .xlsx."
+        ) from None
+
+
+def damaged(path: Path, error: Exception) -> InputError:
+    return InputError(
+        f"{path} is cut short, locked or not what its suffix says ({error}). Save or copy it again."
+    )
