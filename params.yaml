@@ -40,7 +40,9 @@ profiles:
       population: 22
       generations: 3
       distinct: 40  # random newcomers join the last generation until this many models are tried
-    quadratic_rows: 2000  # models that compare all pairs of rows train on a sample of this size
+    # Models that hold all pairs of rows train on a sample of this size.
+    # k-NN gets ten times as many, and the other models a hundred times.
+    quadratic_rows: 2000
     targets: &grid
       folds: 5
       kernel: [rbf, sigmoid, poly, linear]

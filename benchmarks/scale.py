@@ -41,7 +41,8 @@ class Unsaved:
 
     def look(self) -> None:
         with suppress(OSError):  # files go while they are listed
-            found = {p: p.stat().st_mtime for p in self.study.glob("results/unfinished/*/*/*")}
+            paths = self.study.glob("results/unfinished/*/*/*")
+            found = {path: path.stat().st_mtime for path in paths if path.stem.isdecimal()}
             for path, saved in sorted(found.items(), key=lambda item: item[1]):
                 task = path.with_suffix("")
                 if saved > max(self.stage_start, self.tasks.get(task, 0)):

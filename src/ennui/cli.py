@@ -128,6 +128,7 @@ def _changes(arguments: dict[str, Any], *others: str) -> dict[str, Any]:
 
 
 def main() -> None:
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]  # a console without CJK
     try:
         app()
     except (InputError, OSError) as error:

@@ -203,6 +203,12 @@ def test_an_id_in_merged_cells_belongs_to_each_row(tmp_path):
     assert read(tmp_path / "a.xlsx", KEYS[:2])["person"].tolist() == ["a", "a", "7"]
 
 
+def test_numbers_stored_as_text_follow_the_workbooks_decimal_comma(tmp_path):
+    columns = {"who": ["a", "b"], "stress": [1, 2], "x": ["0,5", "7"], "steps": ["2.953", "12"]}
+    pd.DataFrame(columns).to_excel(tmp_path / "a.xlsx")
+    assert read(tmp_path / "a.xlsx", KEYS[:2]).iloc[0, 3:].tolist() == [0.5, 2953]
+
+
 def test_a_stray_word_in_a_workbook_is_named_by_its_row_on_the_sheet(tmp_path):
     table = study().astype({"light": object})
     table.loc[2, "light"] = "broken"

@@ -60,11 +60,11 @@ def is_numeric(column: pd.Series) -> bool:
 
 
 def to_numbers(column: pd.Series, mark: Mark) -> pd.Series:
-    """`mark` is the file's. A column that shows its own is read by that."""
+    """`mark` is the file's. A workbook may hold true numbers beside text with commas."""
     if mark.sign == "." and (numbers := _plain_numbers(column)) is not None:
         return numbers
     digits = _digits(column)
-    sign, shown = decimal_mark(digits.to_frame(), mark)
+    sign, shown = mark if mark == Mark(".", True) else decimal_mark(digits.to_frame(), mark)
     refuse(
         column,
         column.notna() & ~digits.str.fullmatch(_number(sign, shown)),
@@ -89,8 +89,8 @@ def _separators(sign: str) -> str:
 
 def _number(sign: str, grouped: bool) -> str:
     plain = rf"(?:\d+[{sign}]?\d*|[{sign}]\d+)(?:[eE][+-]?\d+)?|inf|infinity"
-    thousands = rf"|[1-9]\d{{0,2}}(?:{_separators(sign)}\d{{3}})+(?:[{sign}]\d+)?"
-    return f"[+-]?(?:{plain}{thousands if grouped else ''})"
+    between = _separators(sign) if grouped else "[' ]"
+    return rf"[+-]?(?:{plain}|[1-9]\d{{0,2}}(?:{between}\d{{3}})+(?:[{sign}]\d+)?)"
 
 
 def _digits(column: pd.Series) -> pd.Series:

@@ -45,6 +45,10 @@ def understand(column: pd.Series, person: pd.Series, mark: Mark) -> Column:
     return _dates(column, person) if is_dated(column) else _categories(column, person)
 
 
+def tidy_values(column: pd.Series) -> pd.Series:
+    return column.map({value: tidy(value) for value in column.dropna().unique()})
+
+
 def _numbers(numbers: pd.Series, person: pd.Series) -> Column:
     filled = numbers.dropna()
     if len(filled) >= FEWEST_ROWS and (filled % 1 == 0).all():
@@ -74,7 +78,7 @@ def _dates(column: pd.Series, person: pd.Series) -> Column:
 
 def _categories(column: pd.Series, person: pd.Series) -> Column:
     """A flag for each common value. The rare values are the rows in which no flag is set."""
-    values = column.map({value: tidy(value) for value in column.dropna().unique()})
+    values = tidy_values(column)
     counts = person.groupby(values).agg(["count", "nunique"])
     if len(counts) == 1:
         return Column("constant")

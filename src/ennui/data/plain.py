@@ -8,7 +8,7 @@ import pandas as pd
 
 from ennui.core.errors import InputError, suggest
 from ennui.data.cells import Mark, blank_if_missing, decimal_mark, is_numeric, refuse, to_numbers
-from ennui.data.columns import understand
+from ennui.data.columns import tidy_values, understand
 from ennui.data.formats import delimited
 from ennui.data.formats.grid import Grid, Request, tidy
 from ennui.data.reading import ON_REQUEST, drop_entries, make_table, matching
@@ -44,11 +44,10 @@ def interpret(
     cells, entries = drop_entries(cells, _not_answers(cells, keys))
     ids, ratings, *times = (cells[key] for key in keys)
     # Semicolons are the separator where the comma is the decimal mark.
-    mark = Mark("," if grid.delimiter == ";" else ".", shown=False)
-    if grid.delimiter:
-        mark = decimal_mark(cells.drop(columns=[keys[0], *keys[2:]]), mark)
+    usual = Mark("," if grid.delimiter == ";" else ".", shown=False)
+    mark = decimal_mark(cells.drop(columns=[keys[0], *keys[2:]]), usual)
 
-    person, rating = ids.str.normalize("NFKC").str.lower(), _rating(ratings, mark, positive)
+    person, rating = tidy_values(ids), _rating(ratings, mark, positive)
     time = to_times(times[0]) if times else pd.Series(pd.NaT, cells.index)
     used = person.where(rating.notna())
     columns = {name: understand(cells[name], used, mark) for name in cells.columns.drop(keys)}

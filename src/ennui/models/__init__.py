@@ -21,7 +21,8 @@ def family(name: str) -> Family:
 
 def quadratic(name: str, fixed: Settings) -> str | None:
     """What grows with the square of the rows. A booster costs what its base does."""
-    return family(fixed.get("base", name)).quadratic
+    cost = family(fixed.get("base", name)).quadratic
+    return "time" if cost == "time" else "memory" if cost else None
 
 
 def check(name: str, fixed: Settings) -> None:

@@ -70,8 +70,8 @@ class Model(Chapter):
             )
         if total["sample"]:
             sentences.append(
-                "**This model's cost grows with the square of the rows, so it trained on a sample "
-                f"of {self.winners['sample'].max():,}.** Every test row is scored."
+                "**To bound its cost, this model trained on a sample "
+                f"of {self.winners['sample'].max():,} rows.** Every test row is scored."
             )
         return " ".join(sentences)
 

@@ -17,7 +17,8 @@ from ennui.stages.prepared import load_rows
 
 Tables = dict[str, pd.DataFrame]
 
-TIME_ALLOWANCE = 10  # times `quadratic_rows`, for a model that holds no matrix of all pairs
+# The most training rows, in multiples of `quadratic_rows`, by what grows with their square.
+ALLOWANCE = {"memory": 1, "time": 10, None: 100}
 
 
 def run(study: Study, model: str) -> None:
@@ -54,10 +55,8 @@ def _inputs(study: Study, family: Family, approach: int, scope: Scope) -> tuple[
     fixed = (params.models | params.boosters)[family.name]
     if family.name in params.boosters:
         fixed = study.load_json("boosters/bases").get(f"{scope.name} {approach}", {}) | fixed
-    if cost := models.quadratic(family.name, fixed):
-        allowance = TIME_ALLOWANCE if cost == "time" else 1
-        rows = replace(rows, most=allowance * params.budget.quadratic_rows)
-    return fixed, rows
+    allowance = ALLOWANCE[models.quadratic(family.name, fixed)]
+    return fixed, replace(rows, most=allowance * params.budget.quadratic_rows)
 
 
 def _search(

@@ -1,5 +1,6 @@
 """JSON: one record on each line, a list of records, or a tree of them as Firebase exports it."""
 
+import io
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from ennui.core.errors import InputError
-from ennui.data.formats.files import read_text
+from ennui.data.formats.files import kind, read_text
 from ennui.data.formats.grid import Grid, Request, check_shape, tidy
 from ennui.data.formats.typed import spell
 
@@ -21,10 +22,10 @@ def parse(text: str, path: Path, line: int = 1) -> Any:
     try:
         return json.loads(text, parse_int=str, parse_float=str)
     except json.JSONDecodeError as error:
-        lines = " If it has a record on each line, call it .jsonl." * (error.msg == "Extra data")
+        several = error.msg == "Extra data" and kind(path) == ".json"
+        cure = "If each line is a record, rename it to .jsonl." if several else "Export it again."
         raise InputError(
-            f"{path} is not valid JSON, or is cut short, in line {line + error.lineno - 1}. "
-            f"Export it again.{lines}"
+            f"{path} is not valid JSON, or is cut short, in line {line + error.lineno - 1}. {cure}"
         ) from None
 
 
@@ -39,9 +40,9 @@ def load_lines(path: Path, request: Request) -> Grid:
     text, _ = read_text(path, request.encoding)
     check_shape(text.count("\n"), 1)
     records = {}
-    for number, line in enumerate(text.split("\n"), start=1):
+    for number, line in enumerate(io.StringIO(text, newline=None), start=1):
         if line.strip():
-            if not isinstance(record := parse(line, path, number), dict):
+            if not isinstance(record := parse(line.rstrip(), path, number), dict):
                 raise InputError(f"Line {number} of {path} is not a record. Put one on each line.")
             records[number] = dict(_fields(record))
     return Grid(_tabulate(records), "JSON Lines")

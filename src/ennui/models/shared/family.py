@@ -60,8 +60,8 @@ class Family:
         fixed: Settings that are not searched, with their defaults.
         batch_rows: The training rows, over candidates and folds, that `batch` gets at once. An
             interrupted run loses one batch.
-        quadratic: What grows with the square of the rows, if anything. The pipeline trains such a
-            family on a sample, which is larger where only the time does.
+        quadratic: What grows with the square of the rows, if anything. It decides the size of
+            the sample on which the pipeline trains, if the table is larger.
         reweighted: For a family that AdaBoost can boost. Returns a function to be called once a
             round, from row weights that sum to 1 to the labels of the training and the test rows.
         history: Training and test loss after each epoch, for a family that trains in epochs.
