@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import ennui
 from ennui import models
 from ennui.evaluation.metrics import METRICS
 
@@ -49,9 +50,11 @@ def own_table(tmp_path_factory):
     rows = pd.DataFrame(rng.normal(size=(300, 3)), columns=[HOSTILE, "=1+1", "steps"])
     rows["tense"] = np.where(rows[HOSTILE] + rng.normal(size=300) > 0, "yes", "no")
     rows["id"] = [f"secret{number // 15}" for number in range(300)]
-    rows.to_csv(parent / "rows.csv", index=False)
+    rows["name"], rows.loc[0, "steps"] = "Ms " + rows["id"], 7654.321
+    rows["place"] = ["secret place", *rng.choice(["home", "${work}"], 299)]
+    rows.to_excel(parent / "my ${rows}.xlsx", index=False)
     options = "--person id --rating tense --models logistic --profile quick --jobs 1 --out out"
-    call(parent, "ennui", "run", "rows.csv", *options.split())
+    call(parent, "ennui", "run", "my ${rows}.xlsx", *options.split())
     return parent / "out"
 
 
@@ -122,7 +125,30 @@ def test_a_users_table_is_scored_and_is_not_called_simulated(own_table):
     assert headline["low"].item() > 0.5
     front = (own_table / "reports" / "index.html").read_text(encoding="utf-8")
     assert "detect tense" in front
-    assert "Simulated" not in front
+    for page in own_table.glob("reports/**/*.html"):
+        prose = re.sub(r'src="data:[^"]+"', "", page.read_text(encoding="utf-8"))
+        assert not re.search("(?i)simulated|bored|7654", prose), page
+
+
+def test_a_dataframe_gets_the_same_scores_in_one_call(own_table):
+    rows = pd.read_excel(own_table / "input" / "table.xlsx")
+    scores = ennui.run(
+        rows, person="id", rating="tense", models="logistic", profile="quick", jobs=1
+    )
+    stored = pd.read_csv(own_table / "reports" / "scores.csv", dtype={"approach": "Int64"})
+    pd.testing.assert_frame_equal(scores, stored)
+
+
+def test_a_failure_in_an_edited_chapter_is_one_message_and_the_edit_stays(own_table):
+    notebook = own_table / "notebooks" / "03_targets.ipynb"
+    original = notebook.read_text()
+    notebook.write_text(edited := original.replace("chapter.grid()", "1 / 0"))
+    done = subprocess.run(
+        [BIN / "ennui", "run", "--out", own_table], capture_output=True, text=True
+    )
+    assert (done.returncode, notebook.read_text()) == (1, edited)
+    assert re.fullmatch(r"Error: The chapter targets failed .*division by zero\n", done.stderr)
+    assert re.findall(r"Running stage '(.+)'", done.stdout) == ["binnings"]
 
 
 def test_a_users_column_names_stay_text(own_table):

@@ -70,7 +70,8 @@ class Exploration(Chapter):
         axes.bar(place, people["size"], color=style.PALE, label="negative")
         axes.bar(place, people["sum"], color=style.PLAIN, label="positive")
         axes.set(xlabel="people, from the most to the least active", ylabel="answers")
-        axes.legend(frameon=False)
+        axes.locator_params(integer=True)
+        style.legend_above(figure, axes)
         self.figure("people", figure, "Answers per person, by class.")
         half = int((people["size"].cumsum() < len(self.rows) / 2).sum()) + 1
         between = (
@@ -90,7 +91,7 @@ class Exploration(Chapter):
         shown = by_person.iloc[:, :20]
         figure, axes = style.canvas(1.2 + 0.22 * shown.shape[1])
         sns.heatmap(
-            shown.sort_values(list(shown)).T, vmin=0, vmax=1, cmap="Greys", xticklabels=False,
+            shown.sort_values(list(shown)).T, vmin=0, vmax=1, cmap="Blues", xticklabels=False,
             yticklabels=True, cbar_kws={"label": "share missing"}, ax=axes,
         )  # fmt: skip
         axes.set(xlabel="people")
