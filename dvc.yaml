@@ -101,6 +101,8 @@ stages:
       - results/folds.parquet
       - src/stage.py
       - src/ennui/core
+      - src/ennui/data/table.py
+      - src/ennui/evaluation/approaches/relative.py
       - src/ennui/evaluation/approaches/selection.py
       - src/ennui/evaluation/folds.py
       - src/ennui/evaluation/metrics.py
@@ -127,8 +129,11 @@ stages:
       deps:
         - results/approaches
         - results/folds.parquet
+        - results/table
         - src/stage.py
         - src/ennui/core
+        - src/ennui/data/table.py
+        - src/ennui/evaluation/approaches/relative.py
         - src/ennui/evaluation/folds.py
         - src/ennui/evaluation/metrics.py
         - src/ennui/evaluation/nested.py
@@ -155,7 +160,11 @@ stages:
       - results/models
       - src/stage.py
       - src/ennui/core
-      - src/ennui/evaluation
+      - src/ennui/evaluation/folds.py
+      - src/ennui/evaluation/intervals.py
+      - src/ennui/evaluation/metrics.py
+      - src/ennui/evaluation/nested.py
+      - src/ennui/evaluation/scoring.py
       - src/ennui/models/__init__.py
       - src/ennui/models/shared
       - src/ennui/search
@@ -173,8 +182,11 @@ stages:
         - results/approaches
         - results/boosters/bases.json
         - results/folds.parquet
+        - results/table
         - src/stage.py
         - src/ennui/core
+        - src/ennui/data/table.py
+        - src/ennui/evaluation/approaches/relative.py
         - src/ennui/evaluation/folds.py
         - src/ennui/evaluation/metrics.py
         - src/ennui/evaluation/nested.py
@@ -202,7 +214,11 @@ stages:
       - results/table/about.json
       - src/stage.py
       - src/ennui/core
-      - src/ennui/evaluation
+      - src/ennui/evaluation/folds.py
+      - src/ennui/evaluation/intervals.py
+      - src/ennui/evaluation/metrics.py
+      - src/ennui/evaluation/nested.py
+      - src/ennui/evaluation/scoring.py
       - src/ennui/models/__init__.py
       - src/ennui/models/shared
       - src/ennui/search
@@ -214,6 +230,37 @@ stages:
       - reports/auc.csv: *plain
       - reports/metrics.json: *plain
 
+  evidence:
+    desc: The audit's checks, refits and tests
+    cmd: python src/stage.py audit
+    deps:
+      - reports/scores.csv
+      - results/approaches
+      - results/boosters
+      - results/folds.parquet
+      - results/models
+      - results/selection
+      - results/table
+      - src/stage.py
+      - src/ennui/core
+      - src/ennui/data/table.py
+      - src/ennui/evaluation
+      - src/ennui/models
+      - src/ennui/search
+      - src/ennui/stages/audit.py
+      - src/ennui/stages/prepared.py
+      - src/ennui/stages/walk.py
+    params:
+      - seed
+      - shuffle
+      - approaches
+      - boosters
+      - profiles.${profile}.folds
+      - profiles.${profile}.imputation
+      - profiles.${profile}.quadratic_rows
+    outs:
+      - results/audit: *plain
+
   exploration:
     cmd: python src/stage.py chapter notebooks/01_exploration.ipynb exploration
     deps:
@@ -223,6 +270,7 @@ stages:
       - src/stage.py
       - src/ennui/core
       - src/ennui/report/exploration.py
+      - src/ennui/report/linked
       - src/ennui/report/page
       - src/ennui/stages/chapter.py
     params:
@@ -231,6 +279,7 @@ stages:
       - profile
       - profiles.${profile}
       - threshold
+      - data
     outs:
       - reports/chapters/exploration.ipynb: *plain
       - reports/figures/exploration: *plain
@@ -277,6 +326,7 @@ stages:
       - profile
       - profiles.${profile}
       - threshold
+      - data
     outs:
       - reports/chapters/targets.ipynb: *plain
       - reports/figures/targets: *plain
@@ -367,6 +417,30 @@ stages:
       - reports/figures/comparison: *plain
       - reports/tables/comparison: *plain
 
+  audit:
+    cmd: python src/stage.py chapter notebooks/07_audit.ipynb audit
+    deps:
+      - notebooks/07_audit.ipynb
+      - reports/scores.csv
+      - results/audit
+      - results/folds.parquet
+      - results/table/about.json
+      - src/stage.py
+      - src/ennui/core
+      - src/ennui/report/audit.py
+      - src/ennui/report/page
+      - src/ennui/stages/chapter.py
+    params:
+      - subject
+      - credit
+      - profile
+      - profiles.${profile}
+      - shuffle
+    outs:
+      - reports/chapters/audit.ipynb: *plain
+      - reports/figures/audit: *plain
+      - reports/tables/audit: *plain
+
   extra:
     foreach: ${extra_chapters}
     do:
@@ -374,10 +448,13 @@ stages:
       cmd: python src/stage.py chapter notebooks/${item}/${item}.ipynb ${item}
       deps:
         - notebooks/${item}/${item}.ipynb
+        - data/published
         - reports/${item}
+        - reports/thesis_size
         - src/stage.py
         - src/ennui/core
         - src/ennui/report/${item}.py
+        - src/ennui/report/claims.py
         - src/ennui/report/page
         - src/ennui/stages/chapter.py
       outs:
@@ -391,6 +468,7 @@ stages:
     deps:
       - reports/chapters
       - reports/scores.csv
+      - results/folds.parquet
       - results/table/about.json
       - src/stage.py
       - src/ennui/core
@@ -409,6 +487,7 @@ stages:
     outs:
       - reports/index.html: *plain
       - reports/book: *plain
+      - reports/macros.tex: *plain
 
 metrics:
   - reports/metrics.json

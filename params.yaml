@@ -36,10 +36,12 @@ profiles:
       rows: 10  # folds of rows, for the thesis protocols
       outer: 5  # folds of held-out people
       inner: 3  # folds of people inside each training set
+      gap_hours: 6  # between a known person's last training answer and their first test answer
     search:
       population: 22
       generations: 3
       distinct: 40  # random newcomers join the last generation until this many models are tried
+      immigrants: 0  # the share of each generation's children that random newcomers replace
     # Models that hold all pairs of rows train on a sample of this size.
     # k-NN gets ten times as many, and the other models a hundred times.
     quadratic_rows: 2000
@@ -91,6 +93,11 @@ models:
   label_propagation: {hidden: 0.3}
   label_spreading: {hidden: 0.3}
   ann: {epochs: 10, batch_size: 8}
+  # The challengers, which are not in the thesis.
+  gradient_boosting: {}
+  person_intercepts: {}
+  stepwise: {}
+  own_baseline: {}
 
 # These are searched afterwards, around the best of the models above that takes row weights.
 boosters:

@@ -55,3 +55,18 @@ ann: >-
   A neural network passes the features through layers of weighted sums and simple bends, and learns
   the weights a few rows at a time. Dropout silences random nodes in training, so that it cannot lean
   on any one. This was the thesis's best model, and the one that it put on the phone.
+gradient_boosting: >-
+  Gradient boosting adds small trees one after another, each fitted to what the others still get
+  wrong. It needs no scaling, and learns at every split which way a missing value should go.
+person_intercepts: >-
+  This is logistic regression in which each person has a starting level of their own. A habit of
+  answering high is then charged to the person, and not to whatever feature gives them away. A new
+  person starts at the average. The spread says how far people are expected to differ.
+stepwise: >-
+  A stepwise model starts from each person's own level, and adds the one feature or product of two
+  that helps most, again and again. A product has to show more evidence, since there are so many. If
+  only a few things matter, leaving the rest out keeps their noise out too.
+own_baseline: >-
+  Ten notifications are a quiet hour for one person and a storm for another. This is the stepwise
+  model on how each reading differs from the mean of that person's earlier ones. It uses no earlier
+  rating, so it works for a new user after a few moments of measuring.

@@ -107,6 +107,21 @@ def run(
 
 
 @app.command()
+def verify(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="A study.")] = Path(),
+    record: Annotated[bool, typer.Option("--record", help="Write the reference instead.")] = False,
+) -> None:
+    """Recompute a study's scores from nothing, and compare them with its reference."""
+    from ennui.project import verify
+
+    if record:
+        return print(f"The reference is {verify.record(folder)}")
+    outcome = verify.verify(folder)
+    print("", *outcome.lines, sep="\n")
+    raise typer.Exit(0 if outcome.passed else 1)
+
+
+@app.command()
 def simulate(
     out: Annotated[Path, option("FILE", "The JSON file to write. It must not exist yet.")],
     seed: int = 0,

@@ -5,7 +5,7 @@ import pickle
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass
-from importlib.metadata import version
+from importlib.metadata import distributions
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 PACKAGE = Path(__file__).parents[1]
 FITTING = ["core", "data", "evaluation", "models", "search", "stages"]
-LIBRARIES = ["keras", "numba", "numpy", "pandas", "scikit-learn", "scipy"]
+LIBRARIES = ["keras", "numba", "numpy", "pandas", "scikit-learn", "scipy", "tensorflow", "xgboost"]
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,9 @@ def load(folder: Path) -> dict[str, bytes]:
 
 
 def versions() -> dict[str, str]:
-    return {library: version(library) for library in LIBRARIES}
+    """A library may be installed as its CPU build, under another name."""
+    names = [name for library in LIBRARIES for name in (library, f"{library}-cpu")]
+    return {name: found.version for name in names for found in distributions(name=name)}
 
 
 def code_fingerprint() -> str:

@@ -62,12 +62,14 @@ class Folds(Section):
     rows: FoldCount
     outer: FoldCount
     inner: FoldCount
+    gap_hours: Annotated[float, Field(ge=0)] = 6
 
 
 class Search(Section):
     population: Annotated[int, Field(ge=4)]
     generations: PositiveInt
     distinct: NonNegativeInt
+    immigrants: Annotated[float, Field(ge=0, le=1)] = 0
 
 
 class Targets(Section):

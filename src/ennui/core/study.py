@@ -12,6 +12,7 @@ from ennui.core.params import Params, read_yaml, validate
 from ennui.core.writing import ready, write_text
 
 APPROACHES = (1, 2, 3)
+NO_APPROACH = 0  # that of a challenger in results/; in scores.csv it is empty
 
 
 @dataclass(frozen=True)

@@ -52,6 +52,7 @@ class GeneticSearchCV(MetaEstimatorMixin, BaseEstimator):
         population: The size of a generation. The best third survive and breed.
         generations: How many there are, counting the random first one.
         mutation_rate: The chance that a child has one gene drawn again.
+        immigrants: The share of each generation's children that random newcomers replace.
         novel: Until this many models are tried, a child that repeats one mutates until it is new.
             Otherwise half of a small search is repeats. 0 gives the thesis's algorithm.
         cv: A number of folds, a splitter, or pairs of training and test rows.
@@ -70,6 +71,7 @@ class GeneticSearchCV(MetaEstimatorMixin, BaseEstimator):
         population: int = Evolution.population,
         generations: int = Evolution.generations,
         mutation_rate: float = Evolution.mutation_rate,
+        immigrants: float = 0,
         novel: int = 100,
         cv: Any = 5,
         scoring: Any = None,
@@ -83,6 +85,7 @@ class GeneticSearchCV(MetaEstimatorMixin, BaseEstimator):
         self.population = population
         self.generations = generations
         self.mutation_rate = mutation_rate
+        self.immigrants = immigrants
         self.novel = novel
         self.cv = cv
         self.scoring = scoring
@@ -154,11 +157,18 @@ class GeneticSearchCV(MetaEstimatorMixin, BaseEstimator):
         for name, least in {"population": 4, "generations": 1, "novel": 0}.items():
             if not isinstance(value := getattr(self, name), Integral) or int(value) < least:
                 raise InputError(f"{name} must be a whole number from {least} up, not {value!r}.")
-        if not isinstance(rate := self.mutation_rate, Real) or not 0 <= rate <= 1:
-            raise InputError(f"mutation_rate must be from 0 to 1, not {rate!r}.")
+        for name in ("mutation_rate", "immigrants"):
+            if not isinstance(rate := getattr(self, name), Real) or not 0 <= rate <= 1:
+                raise InputError(f"{name} must be from 0 to 1, not {rate!r}.")
         if self.refit not in (True, False):
             raise InputError(f"refit must be True or False, not {self.refit!r}.")
-        return Evolution(self.population, self.generations, self.mutation_rate, novel=self.novel)
+        return Evolution(
+            self.population,
+            self.generations,
+            self.mutation_rate,
+            novel=self.novel,
+            immigrants=self.immigrants,
+        )
 
     def _seed(self) -> int:
         drawn = check_random_state(self.random_state).randint(2**31 - 1)

@@ -3,6 +3,7 @@
 import warnings
 import zlib
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Literal
 
 import numpy as np
@@ -12,7 +13,8 @@ from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 from ennui.core.errors import InputError
 from ennui.core.params import Folds
 
-UNUSED = -1
+UNUSED, EARLIER, LATER = -1, 0, 1
+KNOWN_SHARE = 2 / 3  # of each person's answers, the earliest, that `known_people` trains on
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,8 @@ class Fold:
 class Scope:
     """One search: the rows that it may learn from, its folds, and where its winner is scored.
 
-    The thesis protocols share one scope, over all rows. `new_people` has one for each outer fold.
+    The thesis protocols share one scope, over all rows. `new_people` has one for each outer fold,
+    and `known_people` has one.
     """
 
     name: str
@@ -64,7 +67,34 @@ def assign(table: pd.DataFrame, threshold: float, counts: Folds, seed: int) -> p
         train, inner = outer != number, np.full(len(table), UNUSED)
         inner[train] = _by_person(person[train], positive[train], counts.inner, seed)
         folds[f"inner{number}"] = inner
+    cuts = np.linspace(KNOWN_SHARE / 2, KNOWN_SHARE, counts.inner + 1)
+    folds["known"] = by_time(table, KNOWN_SHARE, 1, counts.gap_hours)
+    for number, (cut, end) in enumerate(pairwise(cuts)):
+        folds[f"known-inner{number}"] = by_time(table, cut, end, counts.gap_hours)
     return folds
+
+
+def by_time(table: pd.DataFrame, cut: float, end: float, gap_hours: float) -> np.ndarray:
+    """Marks each person's answers up to the share `cut` as earlier, and on to `end` as later."""
+    order = answer_number(table)
+    share = (order + 0.5) / order.groupby(table["person"]).transform("count")
+    earlier = share < cut
+    later = after_gap(table, earlier, gap_hours) & (share < end)
+    return np.select([earlier, later], [EARLIER, LATER], UNUSED)
+
+
+def answer_number(table: pd.DataFrame) -> pd.Series:
+    """From 0 for each person: by time, or by the file's order in a table without times."""
+    time = table["time"] if table["time"].notna().any() else table.index.to_series()
+    return time.groupby(table["person"]).rank(method="first") - 1
+
+
+def after_gap(table: pd.DataFrame, earlier: pd.Series, gap_hours: float) -> pd.Series:
+    """The rows well after the person's last earlier one. Without times, one answer is skipped."""
+    timed = table["time"].notna().any()
+    when = table["time"] if timed else answer_number(table)
+    last = when.where(earlier).groupby(table["person"]).transform("max")
+    return when > last + (pd.Timedelta(hours=gap_hours) if timed else 1)
 
 
 def scopes(assigned: pd.DataFrame, shuffle: bool = True) -> list[Scope]:
@@ -78,7 +108,14 @@ def scopes(assigned: pd.DataFrame, shuffle: bool = True) -> list[Scope]:
         inner = folds_of(assigned[f"inner{number}"].to_numpy(), f"{outer.name}-inner")
         _assert_apart(assigned["person"], outer, inner)
         found.append(Scope(outer.name, outer.train, inner, {"new_people": [outer]}, "auc"))
+    known, *inner = (_in_time(assigned[name]) for name in assigned if name.startswith("known"))
+    if len(known.test) and (inner := [fold for fold in inner if len(fold.test)]):
+        found.append(Scope(known.name, known.train, inner, {"known_people": [known]}, "auc"))
     return found
+
+
+def _in_time(marks: pd.Series) -> Fold:
+    return Fold(str(marks.name), np.flatnonzero(marks == EARLIER), np.flatnonzero(marks == LATER))
 
 
 def folds_of(tested_in: np.ndarray, prefix: str) -> list[Fold]:

@@ -14,6 +14,13 @@ def auc(labels: np.ndarray, score: np.ndarray) -> float:
     return float(_ratio(won, positive.sum() * (~positive).sum()))
 
 
+def auc_within(person: np.ndarray, labels: np.ndarray, score: np.ndarray) -> float:
+    """The AUC over all pairs of rows of one person, so active people count for more."""
+    positive = labels.astype(bool)
+    won, yes, no = _within(person, positive, score, person.max() + 1)
+    return float(_ratio(won.sum(), yes @ no))
+
+
 def f1(labels: np.ndarray, score: np.ndarray) -> float:
     """F1 of a model's own verdicts."""
     positive, predicted = labels.astype(bool), score > 0.5
@@ -38,14 +45,10 @@ def leaving_out(
     def rest(counts: np.ndarray) -> np.ndarray:
         return counts.sum() - counts
 
-    own_yes, own_no = each(positive), each(~positive)
+    own_won, own_yes, own_no = _within(person, positive, score, people + 1)
     yes, no = rest(own_yes), rest(own_no)
     hits, alarms = rest(each(positive & predicted)), rest(each(~positive & predicted))
 
-    # Sorting by person first, a positive row also beats every negative row of earlier people.
-    by_person = person * len(score) + np.unique(score, return_inverse=True)[1]
-    own_won = each(_pairs_won(positive, by_person) * positive)
-    own_won -= own_yes * (own_no.cumsum() - own_no)
     own_auc = _ratio(own_won, own_yes * own_no)
     won = _pairs_won(positive, score)
 
@@ -69,6 +72,17 @@ def best_threshold(labels: np.ndarray, score: np.ndarray) -> float:
     if not (gain > 0).any():
         return 0.0
     return float(values[gain.argmax() :][:2].mean())
+
+
+def _within(
+    person: np.ndarray, positive: np.ndarray, score: np.ndarray, people: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each person: their own pairs that are ranked rightly, their positives and negatives."""
+    yes, no = (np.bincount(person, side, minlength=people) for side in (positive, ~positive))
+    # Sorting by person first, a positive row also beats every negative row of earlier people.
+    by_person = person * len(score) + np.unique(score, return_inverse=True)[1]
+    won = np.bincount(person, _pairs_won(positive, by_person) * positive, minlength=people)
+    return won - yes * (no.cumsum() - no), yes, no
 
 
 def _pairs_won(positive: np.ndarray, score: np.ndarray) -> np.ndarray:

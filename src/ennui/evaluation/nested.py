@@ -7,7 +7,7 @@ import pandas as pd
 
 from ennui.core.checkpoint import step
 from ennui.evaluation.folds import Fold, Scope, derive_seed, sample
-from ennui.evaluation.metrics import OBJECTIVES, best_threshold
+from ennui.evaluation.metrics import OBJECTIVES, auc, auc_within, best_threshold
 from ennui.models.shared.family import Family, Split
 from ennui.models.shared.space import Settings
 from ennui.search.genetic import Evolution
@@ -15,6 +15,14 @@ from ennui.search.tuning import Tuned, Tuner, predict
 
 CENTRE_ROWS = 500  # training rows that give a fit's mean score
 Scores = dict[str, np.ndarray]  # by fold
+
+
+def _within_person(split: Split, y: np.ndarray, score: np.ndarray) -> float:
+    return np.nan if split.people_test is None else auc_within(split.people_test, y, score)
+
+
+# What a search for each objective records beside it.
+SECOND = {"f1": lambda split, y, score: auc(y, score), "auc": _within_person}
 
 
 @dataclass(frozen=True)
@@ -26,17 +34,26 @@ class Rows:
     seed: int
     kept: dict[str, list[str]] | None = None  # the features of each fold, where they are selected
     most: int | None = None  # a cap on the training rows
+    people: np.ndarray | None = None  # a number for each row's person
 
     def split(self, fold: Fold) -> Split:
         seed = fold.seed(self.seed)
         train = sample(fold.train, self.y, self.most or len(fold.train), seed)
         x = (self.x if self.kept is None else self.x[self.kept[fold.name]]).to_numpy(float)
         x_train, x_test = np.ascontiguousarray(x[train]), np.ascontiguousarray(x[fold.test])
-        return Split(x_train, self.y[train], x_test, seed)
+        people = () if self.people is None else (self.people[train], self.people[fold.test])
+        return Split(x_train, self.y[train], x_test, seed, *people)
 
     def tuner(self, family: Family, fixed: Settings, folds: list[Fold], objective: str) -> Tuner:
         splits, answers = [self.split(f) for f in folds], [self.y[f.test] for f in folds]
-        return Tuner(family, fixed, splits, answers, OBJECTIVES[objective])
+        return Tuner(
+            family,
+            fixed,
+            splits,
+            answers,
+            OBJECTIVES[objective],
+            SECOND[objective],
+        )
 
 
 @dataclass(frozen=True)
@@ -83,9 +100,13 @@ def _with_tuned_threshold(
     return scores, float(centres[outer.name] + distance)
 
 
-def refitted(family: Family, settings: Settings, rows: Rows, fold: Fold) -> np.ndarray:
-    """A search's winner, fitted on a fold's training rows: its score for each test row."""
-    return step(fold.name, lambda: predict(family, [settings], [rows.split(fold)])[0][0].score)
+def refitted(
+    family: Family, settings: Settings, rows: Rows, fold: Fold, why: str = ""
+) -> np.ndarray:
+    """One model's score for each test row. `why` tells apart a task's fits of one fold."""
+    return step(
+        f"{fold.name} {why}", lambda: predict(family, [settings], [rows.split(fold)])[0][0].score
+    )
 
 
 def tabulate(scope: Scope, scores: Scores, threshold: float) -> pd.DataFrame:

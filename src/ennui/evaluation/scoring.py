@@ -3,14 +3,15 @@
 import numpy as np
 import pandas as pd
 
+from ennui.core.study import NO_APPROACH
 from ennui.evaluation.folds import Fold, Scope
 from ennui.evaluation.intervals import summarise
 from ennui.evaluation.nested import tabulate
 
 
-def pick(winners: pd.DataFrame, *within: str) -> pd.DataFrame:
+def pick(winners: pd.DataFrame, *within: str, by: str = "inner_score") -> pd.DataFrame:
     """The search with the best inner score in each group. No test score is looked at."""
-    return winners.loc[winners.groupby(list(within))["inner_score"].idxmax()]
+    return winners.loc[winners.groupby(list(within))[by].idxmax()]
 
 
 def selected(predictions: pd.DataFrame, picks: pd.DataFrame) -> pd.DataFrame:
@@ -30,9 +31,14 @@ def baselines(assigned: pd.DataFrame, scopes: list[Scope]) -> pd.DataFrame:
 
 def score(predictions: pd.DataFrame, assigned: pd.DataFrame) -> pd.DataFrame:
     keys = ["protocol", "approach", "model"]
-    answered = predictions.join(assigned[["person", "positive"]], on="row")
-    groups = answered.astype({"approach": "Int64"}).groupby(keys, dropna=False)
-    return groups.apply(summarise).reset_index(keys).reset_index(drop=True)
+    approach = predictions["approach"].astype("Int64").replace(NO_APPROACH, pd.NA)
+    groups = answered(predictions.assign(approach=approach), assigned).groupby(keys, dropna=False)
+    scores = groups.apply(summarise)
+    return scores.reset_index(keys).reset_index(drop=True)
+
+
+def answered(predictions: pd.DataFrame, assigned: pd.DataFrame) -> pd.DataFrame:
+    return predictions.join(assigned[["person", "positive"]], on="row").reset_index(drop=True)
 
 
 def _always_positive(assigned: pd.DataFrame, fold: Fold) -> np.ndarray:

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from ennui.core.params import Search
-from ennui.core.study import read_json
+from ennui.core.study import NO_APPROACH, read_json
 from ennui.report.page import dots, style, words
 from ennui.report.page.chapter import Chapter
 
@@ -11,15 +11,15 @@ from ennui.report.page.chapter import Chapter
 class Comparison(Chapter):
     def __init__(self, study: str) -> None:
         super().__init__(study, "comparison")
-        self.protocols = words.protocols(self.study.params.shuffle)
+        self.protocols = words.protocols(self.study.params.shuffle, self.scores)
         self.winners = self.study.load("selection/winners")
 
     def headline(self) -> None:
         self.say(words.headline(self.scores, self.protocols))
-        figure, axes = style.canvas(2.9)
+        figure, axes = style.canvas(3.3)
         dots.ladder(axes, self.scores, self.protocols)
         style.legend_above(figure, axes)
-        self.figure("headline", figure, "The same method, scored in three ways.")
+        self.figure("headline", figure, "The same method, scored under each protocol.")
         sampled = self.winners[self.winners["sample"] > 0]
         for rows, names in sampled.groupby("sample")["model"].unique().items():
             self.say(
@@ -30,16 +30,21 @@ class Comparison(Chapter):
     def every_model(self, metric: str) -> None:
         figure = dots.every_model(self.scores, metric, self._ranking(), self.protocols)
         caption = (
-            f"{dots.METRICS[metric]} with 95% intervals. Each panel repeats the selected model."
+            f"{dots.METRICS[metric]} with 95% intervals. Each panel repeats the selected model and "
+            "the challengers."
         )
         self.figure(metric, figure, caption)
 
     def _ranking(self) -> list[str]:
-        inner = self.winners[self.winners["scope"] != "all"].groupby("model")["inner_score"].mean()
+        inner = (
+            self.winners[self.winners["scope"].str.startswith("outer")]
+            .groupby("model")["inner_score"]
+            .mean()
+        )
         return list(inner.sort_values(ascending=False, kind="stable").index)
 
     def gap(self) -> None:
-        auc = self.scores.query("metric == 'auc'").dropna(subset="approach")
+        auc = self.scores.query("metric == 'auc' and model not in @words.GUESSES")
         wide = auc.pivot(index=["model", "approach"], columns="protocol", values="value")
         drop = wide["thesis"] - wide["new_people"]
         self.say(
@@ -51,7 +56,7 @@ class Comparison(Chapter):
     def against_always(self) -> None:
         f1 = self.scores.query("metric == 'f1' and protocol == 'thesis'")
         always = f1.loc[f1["model"] == "always_positive", "value"].item()
-        models = f1.dropna(subset="approach")["value"]
+        models = f1.loc[~f1["model"].isin(words.GUESSES), "value"]
         ours = (
             f"Here, always answering positive has an F1 of {always:.3f}, and "
             f"{(models > always).sum()} of the {len(models)} searches beat it with "
@@ -89,7 +94,7 @@ class Comparison(Chapter):
         f1 = {n: s.query("metric == 'f1' and protocol == 'thesis'") for n, s in sources.items()}
         f1["published"] = self.published("scores").query("metric == 'f1'")
         best = pd.DataFrame({name: s.groupby("model")["value"].max() for name, s in f1.items()})
-        table = best.drop(["selected", "always_positive", "person_mean"])
+        table = best.drop(words.GUESSES).dropna(subset="full budget")
         table = table.sort_values("full budget", ascending=False, kind="stable")
         self.table("thesis_size", table.add_prefix("best F1, ").reset_index(names="model"))
         full = best["full budget"]
@@ -106,15 +111,16 @@ class Comparison(Chapter):
             {
                 "search": picks["scope"].map(words.scope),
                 "model": picks["model"],
-                "approach": picks["approach"],
+                "approach": picks["approach"].astype("Int64").replace(NO_APPROACH, pd.NA),
                 "inner score": picks["inner_score"],
+                "picked by": picks["picked_by"],
                 "threshold": picks["threshold"],
             }
         )
         self.table("picks", table)
 
     def summary(self) -> None:
-        rows = self.scores[self.scores["approach"].isna()]
+        rows = self.scores[self.scores["model"].isin(words.GUESSES)]
         rows = rows.assign(score=rows.apply(words.interval, axis="columns"))
         table = rows.pivot(index=["protocol", "model"], columns="metric", values="score")
         table = table.loc[

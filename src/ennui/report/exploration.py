@@ -6,13 +6,16 @@ import textwrap
 import numpy as np
 import pandas as pd
 import seaborn as sns
+from IPython.display import display
 
 from ennui.data.table import features
+from ennui.report.linked import linked_views
 from ennui.report.page import style
 from ennui.report.page.chapter import Chapter
 from ennui.report.page.privacy import FEWEST_VALUES, describe
 from ennui.report.page.words import count, listed, positive_class, text
 
+LINKED = 4  # features in the linked views, besides the rating
 MOST_DRAWN = 42  # on a wider table, figures show the features with the highest F
 
 
@@ -122,6 +125,22 @@ class Exploration(Chapter):
         bars = " and its middle half (grey)" if graded else ""
         caption = f"The mean rating{bars}, in up to six bands of each feature."
         self.figure("against_rating", figure, caption + self.narrowed)
+
+    def linked(self, rows: bool = False) -> None:
+        """Single rows are drawn only if `rows` asks for them, or the data are simulated."""
+        shown = self.features[self.f.index[:LINKED]]
+        name = self.rating_label + " " * (self.rating_label in shown)
+        rows = rows or self.simulated
+        display(
+            {"text/html": linked_views(pd.concat([self.rating.rename(name), shown], axis=1), rows)},
+            raw=True,
+        )
+        self.say(
+            "The last view places single answers by their ranks in two features."
+            if rows
+            else "These views hold only counts, and a count under five shows as none. To draw "
+            "single answers too, call `chapter.linked(rows=True)` in the notebook."
+        )
 
     def correlations(self) -> None:
         matrix = self.drawn.corr()

@@ -7,10 +7,12 @@ import seaborn as sns
 from matplotlib.ticker import MaxNLocator
 
 from ennui.core.params import read_yaml
+from ennui.core.study import NO_APPROACH
 from ennui.report.page import dots, style, words
 from ennui.report.page.chapter import Chapter
 
 APPROACH_LABELS = {number: f"{number}: {name}" for number, name in words.APPROACHES.items()}
+APPROACH_LABELS[NO_APPROACH] = "its own features"
 
 
 class Model(Chapter):
@@ -19,7 +21,9 @@ class Model(Chapter):
         self.folder = self.study.search_folder(name)
         self.about = self.study.load_json(f"{self.folder}/about")
         self.winners = self._load("winners")
-        self.protocols = words.protocols(self.study.params.shuffle)
+        self.protocols = words.protocols(self.study.params.shuffle, self.scores)
+        self.approaches = sorted(self.winners["approach"].unique().tolist())
+        self.own = self.scores.query("model == @name").fillna({"approach": NO_APPROACH})
 
     def _load(self, name: str) -> pd.DataFrame:
         return self.study.load(f"{self.folder}/{name}")
@@ -27,7 +31,10 @@ class Model(Chapter):
     def title(self) -> None:
         lessons = read_yaml(self.study.root / "notebooks" / "models.yaml")
         self.say(f"# {self.about['title']}")
-        self.say(f"Paradigm: {self.about['paradigm']} learning. {lessons.get(self.name, '')}")
+        kind = f"Paradigm: {self.about['paradigm']} learning."
+        if self.about["challenger"]:
+            kind = "A challenger: it is not in the thesis, and prepares the features for itself."
+        self.say(f"{kind} {lessons.get(self.name, '')}")
 
     def chromosome(self) -> None:
         self.table(
@@ -39,7 +46,7 @@ class Model(Chapter):
         figure, panels = style.canvas(2.8, 1, 2)
         searches = {
             f"F1, {self.protocols['thesis']}": progress["scope"] == "all",
-            "inner AUC, mean over folds": progress["scope"] != "all",
+            "inner AUC, mean over folds": progress["scope"].str.startswith("outer"),
         }
         for axes, (label, rows) in zip(panels, searches.items(), strict=True):
             for approach, search in progress[rows].groupby("approach"):
@@ -79,7 +86,7 @@ class Model(Chapter):
         table = pd.DataFrame(
             {
                 "search": words.scope(w.scope),
-                "approach": w.approach,
+                "approach": w.approach or "",
                 "settings": _in_words(json.loads(w.settings)),
                 "inner score": w.inner_score,
             }
@@ -94,31 +101,27 @@ class Model(Chapter):
             self.table("published_settings", by_approach.reset_index(name="published settings"))
 
     def results(self) -> None:
-        scores = self.scores
-        own = scores[scores["model"] == self.name]
+        scores, own, labels = self.scores, self.own, [APPROACH_LABELS[a] for a in self.approaches]
         published = self.published("scores").query("model == @self.name")
-        figure, panels = style.canvas(3.2, 1, 2, sharey=True)
+        figure, panels = style.canvas(1.6 + 0.6 * len(labels), 1, 2, sharey=True)
         for axes, metric in zip(panels, ("auc", "f1"), strict=True):
             dots.by_protocol(
-                axes, own[own["metric"] == metric], "approach", [1, 2, 3], self.protocols
+                axes, own[own["metric"] == metric], "approach", self.approaches, self.protocols
             )
             dots.baselines(axes, scores[scores["metric"] == metric], self.protocols)
-            axes.set(
-                xlabel=dots.METRICS[metric], yticks=range(3), yticklabels=APPROACH_LABELS.values()
-            )
+            axes.set(xlabel=dots.METRICS[metric], yticks=range(len(labels)), yticklabels=labels)
         f1 = published[published["metric"] == "f1"]
         if self.like_thesis and not f1.empty:
             label = "published, on the thesis's data"
-            panels[1].plot(f1["value"], f1["approach"] - 1.24, "x", color=style.INK, label=label)
+            panels[1].plot(f1["value"], f1["approach"] - 1.27, "x", color=style.INK, label=label)
         style.legend_above(figure, panels[1], columns=3)
         self.figure("scores", figure, "Scores with their 95% intervals, beside the baselines.")
 
         table = own.pivot(index=["protocol", "approach"], columns="metric", values="value")
         table = table.loc[list(self.protocols), list(dots.METRICS)].rename(columns=dots.METRICS)
-        self.table(
-            "scores", table.rename(index=self.protocols).rename_axis(columns=None).reset_index()
-        )
-        if not self.like_thesis:
+        table = table.rename(index=self.protocols).rename_axis(columns=None).reset_index()
+        self.table("scores", table.drop(columns="approach") if self.about["challenger"] else table)
+        if not self.like_thesis or self.about["challenger"]:
             return
         if published.empty:
             self.say("The surviving pages of the thesis give no score for this model.")
@@ -130,10 +133,13 @@ class Model(Chapter):
     def confusion(self) -> None:
         positive = self.study.load("folds")["positive"]
         predictions = self._load("predictions").join(positive, on="row")
-        figure, grid = style.canvas(4.2, 2, 3, sharex=True, sharey=True)
+        figure, grid = style.canvas(
+            4.2, 2, len(self.approaches), sharex=True, sharey=True, squeeze=False
+        )
+        figure.set_figwidth(style.WIDTH * (1 + 2 * len(self.approaches)) / 7)
         for row, protocol in zip(grid, ("thesis", "new_people"), strict=True):
             shades = sns.light_palette(style.PROTOCOL_COLOURS[protocol], as_cmap=True)
-            for axes, (approach, label) in zip(row, APPROACH_LABELS.items(), strict=True):
+            for axes, approach in zip(row, self.approaches, strict=True):
                 rows = predictions[
                     (predictions["protocol"] == protocol) & (predictions["approach"] == approach)
                 ]
@@ -144,8 +150,8 @@ class Model(Chapter):
                     matrix, annot=True, fmt="d", cmap=shades, vmin=0, cbar=False,
                     xticklabels=classes, yticklabels=classes, ax=axes,
                 )  # fmt: skip
-                axes.set_title(label if protocol == "thesis" else "", size=9)
-                axes.set_ylabel(self.protocols[protocol] if approach == 1 else "", weight="bold")
+                axes.set_title(APPROACH_LABELS[approach] if protocol == "thesis" else "", size=9)
+                axes.set_ylabel(self.protocols[protocol] if axes is row[0] else "", weight="bold")
         figure.supxlabel("the model's verdict", size=10)
         figure.supylabel("the person's answer", size=10)
         self.figure("confusion", figure, "Confusion matrices. Every row is tested once.")
@@ -171,17 +177,17 @@ class Model(Chapter):
 
     def conclusion(self) -> None:
         approach = (
-            self.winners[self.winners["scope"] != "all"]
+            self.winners[self.winners["scope"].str.startswith("outer")]
             .groupby("approach")["inner_score"]
             .mean()
             .idxmax()
         )
-        rows = self.scores.query(
-            "model == @self.name and metric == 'auc' and approach == @approach"
+        auc = self.own.query("metric == 'auc' and approach == @approach").set_index("protocol")
+        best = (
+            f"Approach {approach} did best on the inner folds. There this" if approach else "This"
         )
-        auc = rows.set_index("protocol")
         self.say(
-            f"Approach {approach} did best on the inner folds. There this model has an AUC of "
+            f"{best} model has an AUC of "
             f"{words.interval(auc.loc['thesis'])} with {self.protocols['thesis']}, and of "
             f"{words.interval(auc.loc['new_people'])} on people it has never seen: "
             f"{words.against_chance(auc.loc['new_people'])}. Among so many models one can pass by "

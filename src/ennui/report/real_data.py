@@ -4,7 +4,8 @@ import pandas as pd
 
 from ennui.core.params import Search
 from ennui.core.study import read_json
-from ennui.report.page import dots, style, words
+from ennui.report.claims import ledger
+from ennui.report.page import dots, evidence, style, verdict, words
 from ennui.report.page.chapter import Chapter
 
 
@@ -18,28 +19,31 @@ class RealData(Chapter):
             (read_json(folder / "stamp.json"), pd.read_csv(folder / "scores.csv"))
             for folder in folders
         ]
+        self.audits = {
+            stamp["title"]: read_json(folder / "audit.json")
+            for folder, (stamp, _) in zip(folders, self.studies, strict=True)
+            if (folder / "audit.json").exists()
+        }
 
     def sources(self) -> None:
         columns = ["title", "rows", "people", "features", "positives", "people_with_positives"]
         table = pd.DataFrame([stamp for stamp, _ in self.studies], columns=columns)
         self.table("sources", table.rename(columns=lambda name: name.replace("_", " ")))
-        for credit in dict.fromkeys(stamp["params"]["credit"] for stamp, _ in self.studies):
+        for credit in dict.fromkeys(stamp["credit"] for stamp, _ in self.studies):
             self.say(f"> **Data:** {words.text(credit)}.")
 
     def headline(self) -> None:
         count = len(self.studies)
-        figure, grid = style.canvas(0.7 + 1.9 * count, count, 1, sharex=True, squeeze=False)
+        figure, grid = style.canvas(0.7 + 2.3 * count, count, 1, sharex=True, squeeze=False)
         for axes, (stamp, scores) in zip(grid.flat, self.studies, strict=True):
-            dots.ladder(axes, scores, words.PROTOCOLS)
+            dots.ladder(axes, scores, words.protocols(True, scores))
             people = f"{stamp['people']} people, {stamp['people_with_positives']} ever positive"
             axes.set_title(f"{stamp['title']}: {people}", loc="left", weight="bold")
             axes.label_outer()
         style.legend_above(figure, grid.flat[0])
-        credits = "; ".join(
-            dict.fromkeys(s["params"]["credit"].split(", doi")[0] for s, _ in self.studies)
-        )
+        credits = "; ".join(dict.fromkeys(s["credit"].split(", doi")[0] for s, _ in self.studies))
         figure.text(0.5, 0, f"Data: {credits}", ha="center", va="top", size=7, color=style.GREY)
-        self.figure("headline", figure, "The thesis's method on real data, scored in three ways.")
+        self.figure("headline", figure, "The thesis's method on real data, under each protocol.")
         for stamp, scores in self.studies:
             self.say(f"{words.text(stamp['title'])}. {words.headline(scores, words.PROTOCOLS)}")
 
@@ -47,19 +51,46 @@ class RealData(Chapter):
         """The selected model and the baselines."""
         scores = pd.concat(scores.assign(study=stamp["title"]) for stamp, scores in self.studies)
         for metric in ("auc", "auc_within_person", "f1"):
-            rows = scores[scores["approach"].isna() & (scores["metric"] == metric)]
+            rows = scores[scores["model"].isin(words.GUESSES) & (scores["metric"] == metric)]
             rows = rows.assign(score=rows.apply(words.interval, axis="columns"))
             table = rows.pivot(index=["study", "model"], columns="protocol", values="score")
-            table = table[list(words.PROTOCOLS)].rename(columns=words.PROTOCOLS)
+            table = table[list(words.protocols(True, scores))].rename(columns=words.PROTOCOLS)
             self.say(f"**{dots.METRICS[metric]}**")
             self.table(metric, table.rename_axis(columns=None).reset_index())
 
-    def every_model(self) -> None:
-        order = sorted(
-            {m for _, scores in self.studies for m in scores.dropna(subset="approach")["model"]}
-        )
+    def audit(self) -> None:
         for number, (stamp, scores) in enumerate(self.studies, start=1):
-            figure = dots.every_model(scores, "auc", order, words.PROTOCOLS)
+            self.say(f"### {words.text(stamp['title'])}")
+            if not (audit := self.audits.get(stamp["title"])):
+                self.say("This stored result has no audit. `make real` computes one.")
+                continue
+            self.say(verdict.in_words(scores))
+            figure, axes = style.canvas(2.8)
+            evidence.draw_walk(axes, audit, words.PROTOCOLS)
+            style.legend_above(figure, axes)
+            self.figure(
+                f"walk_{number}", figure, f"{stamp['title']}: one advantage less in each row."
+            )
+            self.say(evidence.walk_in_words(audit, words.PROTOCOLS))
+            self.say(f"{evidence.over_own_rate(audit)} {evidence.permutation(audit)}")
+            self.table(f"checks_{number}", evidence.checks(audit))
+
+    def claims(self) -> None:
+        ours = {f"ours: {stamp['title']}": scores for stamp, scores in self.studies}
+        stored = pd.read_csv(self.study.reports / "thesis_size" / "scores.csv")
+        table = ledger(self.published("scores"), ours | {"ours: simulated, no evidence": stored})
+        self.save("claims", table)
+        for _, claim in table.iterrows():
+            numbers = claim.iloc[2:-1][lambda cells: cells != ""]
+            self.say(
+                f"**{claim['claim']}** ({claim['where']}). Can it be checked? {claim.iloc[-1]}\n\n"
+                + "\n".join(f"- {words.text(name)}: {text}" for name, text in numbers.items())
+            )
+
+    def every_model(self) -> None:
+        for number, (stamp, scores) in enumerate(self.studies, start=1):
+            order = sorted(set(scores["model"]) - set(words.GUESSES))
+            figure = dots.every_model(scores, "auc", order, words.protocols(True, scores))
             self.figure(f"models_{number}", figure, f"{stamp['title']}: AUC with 95% intervals.")
 
     def stamps(self) -> None:

@@ -27,6 +27,7 @@ class Evolution:
     mutation_per: Literal["child", "generation"] = "child"
     distinct: int = 0  # random chromosomes join the last generation until so many models are tried
     novel: int = 0  # until so many models are tried, a repeat of one mutates until it is new
+    immigrants: float = 0  # the share of each generation's children that random newcomers replace
 
     @property
     def survivors(self) -> int:
@@ -67,6 +68,9 @@ def evolve(
         newborn = [child for couple in couples for child in cross(*couple, rng=rng)]
         for index in mutants(len(newborn), plan, rng):
             newborn[index] = mutate(newborn[index], space, rng)
+        # The last children are those of the weakest parents.
+        for index in range(len(newborn) - round(plan.immigrants * len(newborn)), len(newborn)):
+            newborn[index] = draw(space, rng)
 
 
 def cross(first: Settings, second: Settings, *, rng: np.random.Generator) -> list[Settings]:

@@ -23,6 +23,13 @@ class Trial:
     score: float
     unconverged: int
     unreached: int
+    by_fold: list[float]  # the objective
+    second: list[float]  # the tuner's second measure, on each fold
+
+    @property
+    def both(self) -> float:
+        """The mean of the two measures, or the objective alone if the second is undefined."""
+        return (self.score + _mean(np.array(self.second), otherwise=self.score)) / 2
 
 
 @dataclass(frozen=True)
@@ -39,6 +46,7 @@ class Tuner:
     splits: Sequence[Split]
     answers: Sequence[np.ndarray]  # each split's test labels
     objective: Objective
+    second: Callable[[Split, np.ndarray, np.ndarray], float] | None = None  # not searched for
     trials: dict[str, Trial] = field(default_factory=dict)
 
     @property
@@ -89,17 +97,13 @@ class Tuner:
         return list(map(_trial, candidates, np.concatenate(marks, axis=1)))
 
     def _mark(self, candidates: list[Settings], folds: Sequence[int]) -> np.ndarray:
-        """For each candidate and fold: the objective, whether it was capped, and unreached rows."""
         batch = predict(self.family, candidates, [self.splits[n] for n in folds])
-        return np.array(
-            [
-                [
-                    (self.objective(self.answers[n], p.score), not p.converged, p.unreached)
-                    for n, p in zip(folds, predictions, strict=True)
-                ]
-                for predictions in batch
-            ]
-        )
+        return np.array([list(map(self._marks, folds, predictions)) for predictions in batch])
+
+    def _marks(self, fold: int, p: Prediction) -> tuple[float, ...]:
+        y = self.answers[fold]
+        second = self.second(self.splits[fold], y, p.score) if self.second else np.nan
+        return self.objective(y, p.score), second, not p.converged, p.unreached
 
     def _model(self, chromosome: Settings) -> str:
         return key(self._settings(chromosome))
@@ -109,10 +113,14 @@ class Tuner:
 
 
 def _trial(settings: Settings, marks: np.ndarray) -> Trial:
-    scores, capped, unreached = marks.T
+    scores, second, capped, unreached = marks.T
+    counts = int(capped.sum()), int(unreached.sum())
+    return Trial(settings, _mean(scores), *counts, scores.tolist(), second.tolist())
+
+
+def _mean(scores: np.ndarray, otherwise: float = 0.0) -> float:
     defined = scores[~np.isnan(scores)]
-    score = float(defined.mean()) if len(defined) else 0.0
-    return Trial(settings, score, int(capped.sum()), int(unreached.sum()))
+    return float(defined.mean()) if len(defined) else otherwise
 
 
 def predict(

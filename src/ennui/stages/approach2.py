@@ -6,8 +6,7 @@ from ennui.core.params import Imputation
 from ennui.core.study import Study
 from ennui.core.workers import run_all
 from ennui.data.table import features
-from ennui.evaluation.approaches.imputation import impute
-from ennui.evaluation.approaches.scaling import clip_outliers, min_max
+from ennui.evaluation.approaches.imputation import gaps_predicted
 from ennui.evaluation.folds import Scope, derive_seed, scopes
 
 
@@ -23,14 +22,13 @@ def run(study: Study) -> None:
 def _prepare(
     scope: Scope, table: pd.DataFrame, fence: float, budget: Imputation, seed: int
 ) -> dict[str, pd.DataFrame]:
-    x, person = features(table), table["person"].to_numpy()
-    clipped = clip_outliers(x, scope.train, fence)
-    filled, regressors = impute(clipped, person, scope.train, budget, derive_seed(seed, scope.name))
+    x, seed = features(table), derive_seed(seed, scope.name)
+    prepared, regressors, clipped = gaps_predicted(table, scope.train, fence, budget, seed)
     changes = pd.DataFrame(
         {"clipped": (x.ne(clipped) & x.notna()).sum(), "missing": x.isna().sum()}
     )
     return {
-        "": min_max(filled, scope.train),
+        "": prepared,
         "-regressors": regressors,
         "-changes": changes.reset_index(names="feature"),
     }

@@ -1,16 +1,41 @@
-"""Load what the approach stages wrote."""
+"""Load what the approach stages wrote, or a challenger's own features."""
 
 from dataclasses import replace
 
-from ennui.core.study import Study
+import pandas as pd
+
+from ennui import models
+from ennui.core.study import NO_APPROACH, Study
+from ennui.data.table import features
+from ennui.evaluation.approaches.relative import relative
 from ennui.evaluation.folds import Scope
 from ennui.evaluation.nested import Rows
+from ennui.models.shared.space import Settings
+
+# The most training rows, in multiples of `quadratic_rows`, by what grows with their square.
+ALLOWANCE = {"memory": 1, "time": 10, None: 100}
 
 
 def load_rows(study: Study, approach: int, scope: Scope) -> Rows:
     if approach == 3:
-        features = study.load(f"approaches/3/{scope.name}-features")
-        kept = features[features["kept"]].groupby("fold")["feature"].agg(list).to_dict()
+        chosen = study.load(f"approaches/3/{scope.name}-features")
+        kept = chosen[chosen["kept"]].groupby("fold")["feature"].agg(list).to_dict()
         return replace(load_rows(study, 2, scope), kept=kept)
-    y = study.load("folds")["positive"].to_numpy(int)
-    return Rows(study.load(f"approaches/{approach}/{scope.name}"), y, study.params.seed)
+    return _rows(study, study.load(f"approaches/{approach}/{scope.name}"))
+
+
+def rows_for(study: Study, model: str, fixed: Settings, approach: int, scope: Scope) -> Rows:
+    """The rows as one family gets them."""
+    if approach == NO_APPROACH:
+        view = relative if models.family(model).features == "relative" else features
+        rows = _rows(study, view(study.load("table/rows")))
+    else:
+        rows = load_rows(study, approach, scope)
+    allowance = ALLOWANCE[models.quadratic(model, fixed)]
+    return replace(rows, most=allowance * study.params.budget.quadratic_rows)
+
+
+def _rows(study: Study, x: pd.DataFrame) -> Rows:
+    folds = study.load("folds")
+    people, _ = pd.factorize(folds["person"])
+    return Rows(x, folds["positive"].to_numpy(int), study.params.seed, people=people)

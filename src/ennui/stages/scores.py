@@ -10,7 +10,7 @@ from ennui.evaluation.scoring import baselines, pick, score, selected
 def run(study: Study) -> None:
     folders = [study.search_folder(model) for model in sorted(study.params.all_models)]
     winners = pd.concat((study.load(f"{folder}/winners") for folder in folders), ignore_index=True)
-    assigned, picks = study.load("folds"), pick(winners, "scope")
+    assigned, picks = study.load("folds"), pick(winners, "scope", by="picked_by")
     scored, chosen = [], []
     for folder in folders:  # one at a time, since each holds nine predictions for every row
         predictions = study.load(f"{folder}/predictions")
@@ -22,6 +22,7 @@ def run(study: Study) -> None:
     scores["data"] = "simulated" if study.load_json("table/about")["simulated"] else "real"
 
     study.save("selection/winners", winners.assign(selected=winners.index.isin(picks.index)))
+    study.save("selection/predictions", pd.concat([*chosen, guesses]))
     write_csv(study.reports / "scores.csv", scores)
     _write_for_dvc(study, scores)
 
@@ -31,6 +32,7 @@ def _write_for_dvc(study: Study, scores: pd.DataFrame) -> None:
     headline = scores[scores["model"] == "selected"].dropna(subset="value").groupby("protocol")
     metrics = {name: rows.set_index("metric")["value"].to_dict() for name, rows in headline}
     write_json(study.reports / "metrics.json", {"data": scores["data"].iloc[0], **metrics})
-    auc = scores[(scores["metric"] == "auc") & scores["approach"].notna()]
+    guesses = scores["model"].isin(["selected", "always_positive", "person_mean"])
+    auc = scores[(scores["metric"] == "auc") & ~guesses]
     wide = auc.pivot(index=["data", "model", "approach"], columns="protocol", values="value")
     write_csv(study.reports / "auc.csv", wide.reset_index())

@@ -1,24 +1,20 @@
 """Search one family, in every approach and scope."""
 
-from dataclasses import replace
 from math import inf
 
 import pandas as pd
 
 from ennui import models
-from ennui.core.study import APPROACHES, Study
+from ennui.core.study import APPROACHES, NO_APPROACH, Study
 from ennui.core.workers import run_all
 from ennui.evaluation.folds import Scope, scopes
 from ennui.evaluation.nested import Outcome, Rows, search
 from ennui.models.shared.family import Family
 from ennui.models.shared.space import Settings, key
 from ennui.search.genetic import Evolution
-from ennui.stages.prepared import load_rows
+from ennui.stages.prepared import rows_for
 
 Tables = dict[str, pd.DataFrame]
-
-# The most training rows, in multiples of `quadratic_rows`, by what grows with their square.
-ALLOWANCE = {"memory": 1, "time": 10, None: 100}
 
 
 def run(study: Study, model: str) -> None:
@@ -28,12 +24,17 @@ def run(study: Study, model: str) -> None:
     found = scopes(study.load("folds"), params.shuffle)
     budget, mutation = params.budget.search, params.mutation
     plan = Evolution(
-        budget.population, budget.generations, mutation.rate, mutation.per, budget.distinct
+        budget.population,
+        budget.generations,
+        mutation.rate,
+        mutation.per,
+        budget.distinct,
+        immigrants=budget.immigrants,
     )
     tasks = [
         (model, approach, scope, plan, *_inputs(study, family, approach, scope))
         for scope in found
-        for approach in APPROACHES
+        for approach in (APPROACHES if family.features == "prepared" else [NO_APPROACH])
     ]
     done = run_all(study, family.title, _search, tasks)
     for name in done[0]:
@@ -45,18 +46,18 @@ def run(study: Study, model: str) -> None:
         "title": family.title,
         "paradigm": family.paradigm,
         "space": {gene: str(values) for gene, values in space.items()},
+        "challenger": family.features != "prepared",
         "boostable": family.reweighted is not None,
     }
     study.save_json(f"{folder}/about", about)
 
 
 def _inputs(study: Study, family: Family, approach: int, scope: Scope) -> tuple[Settings, Rows]:
-    params, rows = study.params, load_rows(study, approach, scope)
+    params = study.params
     fixed = (params.models | params.boosters)[family.name]
     if family.name in params.boosters:
         fixed = study.load_json("boosters/bases").get(f"{scope.name} {approach}", {}) | fixed
-    allowance = ALLOWANCE[models.quadratic(family.name, fixed)]
-    return fixed, replace(rows, most=allowance * params.budget.quadratic_rows)
+    return fixed, rows_for(study, family.name, fixed, approach, scope)
 
 
 def _search(
@@ -79,6 +80,8 @@ def _tables(outcome: Outcome, rows: Rows, scope: Scope) -> Tables:
     winner = {
         "settings": key(tuned.best.settings),
         "inner_score": tuned.best.score,
+        # Among a few dozen people, AUC alone is too noisy to choose by. The thesis chooses by F1.
+        "picked_by": tuned.best.both if scope.nested else tuned.best.score,
         "threshold": outcome.threshold,
         "candidates": len(tuned.trials),
         "fits": len(tuned.trials) * len(scope.inner),
@@ -93,7 +96,8 @@ def _tables(outcome: Outcome, rows: Rows, scope: Scope) -> Tables:
     return {
         "winners": pd.DataFrame([winner]),
         "trials": pd.DataFrame(
-            {"settings": key(t.settings), "score": t.score} for t in tuned.trials
+            {"settings": key(t.settings), "score": t.score, "by_fold": t.by_fold, "auc": t.second}
+            for t in tuned.trials
         ),
         "progress": pd.DataFrame(progress, columns=["generation", "best", "mean"]),
         "predictions": outcome.predictions,

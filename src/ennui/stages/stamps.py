@@ -3,6 +3,7 @@
 import hashlib
 import subprocess
 from pathlib import Path
+from typing import Any
 
 from ennui.core.checkpoint import versions
 from ennui.core.study import Study, input_files, write_json
@@ -25,10 +26,8 @@ def publish(study: Study, folder: Path, **notes: object) -> None:
     """Copy a study's scores, which are aggregates, and describe the study beside them."""
     write_text(folder / "scores.csv", (study.reports / "scores.csv").read_text(encoding="utf-8"))
     folds, winners = study.load("folds"), study.load("selection/winners")
-    picks, params = winners[winners["selected"]].sort_values("scope"), study.params
-    unread = {"profiles", "jobs", "extra_chapters"}
+    picks = winners[winners["selected"]].sort_values("scope")
     stamp = {
-        "data_sha256": _hash(study.root / params.data.path),
         "rows": len(folds),
         "people": folds["person"].nunique(),
         "features": features(study.load("table/rows")).shape[1],
@@ -37,10 +36,22 @@ def publish(study: Study, folder: Path, **notes: object) -> None:
         "distinct_models": int(winners["candidates"].sum()),
         "selected": {p.scope: f"{p.model}, approach {p.approach}" for p in picks.itertuples()},
         "subsampled": sorted(set(winners.loc[winners["sample"] > 0, "model"])),
-        "params": params.model_dump(exclude=unread) | {"budget": params.budget.model_dump()},
+        "credit": study.params.credit,
+    }
+    write_json(folder / "stamp.json", notes | stamp | conditions(study))
+    if (study.results / "audit").exists():
+        write_json(folder / "audit.json", study.load_json("audit/audit"))
+
+
+def conditions(study: Study) -> dict[str, Any]:
+    """Everything but the code that decides a study's scores."""
+    params, unread = study.params, {"profiles", "jobs", "extra_chapters", "subject", "credit"}
+    budget = {"budget": params.budget.model_dump(mode="json")}
+    return {
+        "data_sha256": _hash(study.root / params.data.path),
+        "params": params.model_dump(mode="json", exclude=unread) | budget,
         "versions": versions(),
     }
-    write_json(folder / "stamp.json", notes | stamp)
 
 
 def _hash(source: Path) -> str:

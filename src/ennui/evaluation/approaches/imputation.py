@@ -17,7 +17,8 @@ from sklearn.tree import DecisionTreeRegressor
 
 from ennui.core.checkpoint import step
 from ennui.core.params import Imputation
-from ennui.evaluation.approaches.scaling import min_max
+from ennui.data.table import features
+from ennui.evaluation.approaches.scaling import clip_outliers, min_max
 from ennui.evaluation.folds import derive_seed
 from ennui.models.shared.space import Choice, Integer, Real, Settings, Space, draw, key
 
@@ -55,6 +56,15 @@ REGRESSORS: dict[str, tuple[Space, Callable[[Settings, int, int], Any]]] = {
         lambda settings, rows, seed: SVR(**settings, max_iter=5 * rows),
     ),
 }
+
+
+def gaps_predicted(
+    table: pd.DataFrame, train: np.ndarray, fence: float, budget: Imputation, seed: int
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """The prepared features, the regressors' trials, and the features before their gaps closed."""
+    clipped = clip_outliers(features(table), train, fence)
+    filled, regressors = impute(clipped, table["person"].to_numpy(), train, budget, seed)
+    return min_max(filled, train), regressors, clipped
 
 
 def impute(

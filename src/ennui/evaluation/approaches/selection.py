@@ -87,9 +87,19 @@ def keep(scope: Scope, rankings: list[Ranking], multiple: float) -> pd.DataFrame
     if not scope.nested:
         names = list(dict.fromkeys(fold.name for fold in scope.folds))
         shares = pd.DataFrame([shares.mean()] * len(names), index=names)
-    bar = np.minimum(multiple * shares.mean(axis="columns"), shares.max(axis="columns"))
-    table = pd.DataFrame({"importance": shares.stack(), "kept": shares.ge(bar, axis=0).stack()})
+    table = pd.DataFrame({"importance": shares.stack(), "kept": _kept(shares, multiple).stack()})
     return table.rename_axis(["fold", "feature"]).reset_index()
+
+
+def important(settings: Settings, rows: Rows, fold: Fold, multiple: float) -> list[str]:
+    """The features that one fit on the fold's training rows keeps."""
+    shares = pd.DataFrame([_importance(settings, rows, fold)], columns=rows.x.columns)
+    return list(shares.columns[_kept(shares, multiple).iloc[0]])
+
+
+def _kept(shares: pd.DataFrame, multiple: float) -> pd.DataFrame:
+    bar = np.minimum(multiple * shares.mean(axis="columns"), shares.max(axis="columns"))
+    return shares.ge(bar, axis=0)
 
 
 def _importance(settings: Settings, rows: Rows, fold: Fold) -> np.ndarray:

@@ -15,14 +15,17 @@ T = TypeVar("T")
 class Split:
     """Training rows with labels, and test rows without: a model never sees a test label.
 
-    Features are C-ordered float64 with no gaps. Labels are 0 and 1, and both occur.
-    Every random choice of a fit derives from `seed`, so no result depends on the order of work.
+    Features are C-ordered float64, with gaps only for a challenger. Labels are 0 and 1, and
+    both occur. Every random choice of a fit derives from `seed`, so no result depends on the
+    order of work.
     """
 
     x_train: np.ndarray
     y_train: np.ndarray
     x_test: np.ndarray
     seed: int
+    people_train: np.ndarray | None = None  # a number for the person of each row, where known
+    people_test: np.ndarray | None = None
     _shared: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     def shared(self, name: Hashable, compute: Callable[[], T]) -> T:
@@ -62,6 +65,9 @@ class Family:
             interrupted run loses one batch.
         quadratic: What grows with the square of the rows, if anything. It decides the size of
             the sample on which the pipeline trains, if the table is larger.
+        features: The thesis's families are searched on each of its three "prepared" tables. A
+            challenger takes the "raw" features with their gaps, or those "relative" to the
+            person's earlier rows.
         reweighted: For a family that AdaBoost can boost. Returns a function to be called once a
             round, from row weights that sum to 1 to the labels of the training and the test rows.
         history: Training and test loss after each epoch, for a family that trains in epochs.
@@ -79,6 +85,7 @@ class Family:
     quadratic: Literal["time", "memory"] | None = None
     reweighted: Callable[[Settings, Split], Refit] | None = None
     history: Callable[[Settings, Split, np.ndarray], dict[str, list[float]]] | None = None
+    features: Literal["prepared", "raw", "relative"] = "prepared"
 
 
 def one_by_one(predict: Callable[[Settings, Split], Prediction]) -> Batch:

@@ -2,17 +2,20 @@
 
 import base64
 import html
+import io
 from pathlib import Path
 
 import pandas as pd
 from IPython.display import display
 from matplotlib.figure import Figure
+from PIL import Image
 
 from ennui.core.study import Study, write_csv
-from ennui.core.writing import ready
-from ennui.report.page import style, words
+from ennui.core.writing import ready, write_text
+from ennui.report.page import latex, style, words
 
 MOST_ROWS = 60
+SIMULATED = "simulated data"
 
 
 class Chapter:
@@ -45,28 +48,49 @@ class Chapter:
     def figure(self, name: str, figure: Figure, caption: str) -> None:
         """A figure leaves the page as a file, so simulated data are marked on the figure itself."""
         if self.simulated:
-            figure.text(1, 0, "simulated data", ha="right", va="top", size=8, color=style.GREY)
+            figure.text(1, 0, SIMULATED, ha="right", va="top", size=8, color=style.GREY)
         style.shorten_labels(figure)
-        path = ready(self.study.reports / "figures" / self.name / f"{name}.png")
-        figure.savefig(path, bbox_inches="tight", metadata={"Software": None})
-        image = base64.b64encode(path.read_bytes()).decode()
-        display({"image/png": image}, metadata={"image/png": {"alt": caption}}, raw=True)
+        stem = f"figures/{self.name}/{name}"
+        png = _save(figure, ready(self.study.reports / stem))
+        about = {"image/png": {"alt": caption}, "files": [f"{stem}.png", f"{stem}.pdf"]}
+        display({"image/png": base64.b64encode(png).decode()}, metadata=about, raw=True)
         self.say(f"*{words.text(caption)}*")
 
-    def save(self, name: str, table: pd.DataFrame) -> Path:
-        """Write a table without showing it, and give its path in the reports."""
-        path = Path("tables", self.name, f"{name}.csv")
-        write_csv(self.study.reports / path, table)
-        return path
+    def save(self, name: str, table: pd.DataFrame) -> list[str]:
+        """Write a table without showing it, and give its paths in the reports."""
+        csv, tex = (f"tables/{self.name}/{name}.{suffix}" for suffix in ("csv", "tex"))
+        write_csv(self.study.reports / csv, table)
+        numeric = [kind.kind in "iuf" for kind in table.dtypes]
+        note = SIMULATED.capitalize() * self.simulated
+        write_text(self.study.reports / tex, latex.table(_as_text(table), numeric, note))
+        return [csv, tex]
 
     def table(self, name: str, table: pd.DataFrame) -> None:
-        path = self.save(name, table)
-        shown = table.head(MOST_ROWS).astype(object).map(_cell)
+        files = self.save(name, table)
+        shown = _as_text(table.head(MOST_ROWS))
         markup = shown.to_html(index=False, border=0, classes="tex2jax_ignore")
         if len(table) > MOST_ROWS:
-            whole = html.escape(f"reports/{path.as_posix()}")
+            whole = html.escape(f"reports/{files[0]}")
             markup += f"<p>The first {MOST_ROWS} of {len(table)} rows. All are in {whole}.</p>"
-        display({"text/html": markup}, raw=True)
+        display({"text/html": markup}, metadata={"files": files}, raw=True)
+
+
+def _save(figure: Figure, stem: Path) -> bytes:
+    """Write a PDF and a PNG with no date in them, laying the figure out only once."""
+    figure.draw_without_rendering()
+    figure.set_layout_engine("none")
+    box, drawn = figure.get_tightbbox().padded(0.1), io.BytesIO()
+    figure.savefig(stem.with_suffix(".pdf"), bbox_inches=box, metadata={"CreationDate": None})
+    figure.savefig(drawn, format="png", bbox_inches=box)
+    # With a palette it takes a third of the space, here and in the notebook.
+    Image.open(drawn).convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(
+        stem.with_suffix(".png")
+    )
+    return stem.with_suffix(".png").read_bytes()
+
+
+def _as_text(table: pd.DataFrame) -> pd.DataFrame:
+    return table.astype(object).map(_cell)
 
 
 def _cell(value: object) -> str:

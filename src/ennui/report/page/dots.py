@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -31,7 +32,9 @@ def by_protocol(
     axes: Axes, scores: pd.DataFrame, column: str, order: list[Any], names: dict[str, str]
 ) -> None:
     """A row for each value of `column`, with a dot for each protocol."""
-    for shift, (protocol, label) in zip((-0.24, 0, 0.24), names.items(), strict=True):
+    for shift, (protocol, label) in zip(
+        np.linspace(-0.27, 0.27, len(names)), names.items(), strict=True
+    ):
         rows = scores[(scores["protocol"] == protocol) & scores[column].isin(order)]
         dots(axes, rows, rows[column].map(order.index).astype(float) + shift, protocol, label, 4)
     axes.set_ylim(len(order) - 0.5, -0.5)
@@ -51,7 +54,7 @@ def ladder(axes: Axes, scores: pd.DataFrame, names: dict[str, str]) -> None:
     axes.axvline(0.5, color=style.GREY, linewidth=1, label="guessing")
     for height, protocol in enumerate(names):
         rows, below = auc[auc["protocol"] == protocol], height + 0.28
-        others = rows.loc[rows["approach"].notna(), "value"]
+        others = rows.loc[~rows["model"].isin(words.GUESSES), "value"]
         axes.plot(others, [below] * len(others), "|", color=style.GREY, label="every model")
         own = rows.loc[rows["model"] == "person_mean", "value"]
         label = "the person's own rate, with no sensor"
@@ -71,7 +74,7 @@ def every_model(
 ) -> Figure:
     """A panel for each approach on one axis, with the selected model at the top of each."""
     scores, order = scores[scores["metric"] == metric], ["selected", *models]
-    figure, panels = style.canvas(1.4 + 0.4 * len(order), 1, 3, sharex=True, sharey=True)
+    figure, panels = style.canvas(1.4 + 0.42 * len(order), 1, 3, sharex=True, sharey=True)
     for axes, (approach, name) in zip(panels, words.APPROACHES.items(), strict=True):
         by_protocol(
             axes, scores[scores["approach"].fillna(approach) == approach], "model", order, names

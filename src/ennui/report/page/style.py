@@ -19,8 +19,13 @@ LONGEST_LABEL = 48
 
 INK, GREY, PALE = "#222222", "#777777", "#c4c4c4"
 PLAIN = "#5b7c99"  # for data that belong to no protocol or approach
-PROTOCOL_COLOURS = {"thesis": "#E69F00", "thesis_unshuffled": "#56B4E9", "new_people": "#0072B2"}
-APPROACH_COLOURS = {1: "#009E73", 2: "#CC79A7", 3: "#D55E00"}
+PROTOCOL_COLOURS = {
+    "thesis": "#E69F00",
+    "thesis_unshuffled": "#56B4E9",
+    "known_people": "#222222",
+    "new_people": "#0072B2",
+}
+APPROACH_COLOURS = {0: PLAIN, 1: "#009E73", 2: "#CC79A7", 3: "#D55E00"}
 
 
 def apply() -> None:
@@ -31,6 +36,7 @@ def apply() -> None:
     mpl.rcParams.update(
         {
             "text.parse_math": False,
+            "pdf.fonttype": 42,  # many publishers refuse the default, Type 3
             "axes.formatter.useoffset": False,
             "axes.spines.top": False,
             "axes.spines.right": False,

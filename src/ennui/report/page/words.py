@@ -11,8 +11,10 @@ from ennui.core.study import Study
 PROTOCOLS = {
     "thesis": "rows shuffled",
     "thesis_unshuffled": "rows in order",
+    "known_people": "later answers",
     "new_people": "people held out",
 }
+GUESSES = ["selected", "always_positive", "person_mean"]  # in scores.csv, but not families
 APPROACHES = {1: "as prepared", 2: "gaps predicted", 3: "features selected"}
 SPECIAL = r"[\\`*_{}\[\]<>&$|#~!\"@]|:(?=//)"
 
@@ -39,16 +41,15 @@ def positive_class(study: Study) -> str:
     return f"a rating of {study.params.threshold:g} or more"
 
 
-def protocols(shuffle: bool) -> dict[str, str]:
-    return PROTOCOLS if shuffle else PROTOCOLS | {"thesis": "rows in order, searched"}
+def protocols(shuffle: bool, scores: pd.DataFrame) -> dict[str, str]:
+    """The names of the protocols that were scored."""
+    names = PROTOCOLS if shuffle else PROTOCOLS | {"thesis": "rows in order, searched"}
+    return {key: name for key, name in names.items() if key in set(scores["protocol"])}
 
 
 def scope(name: str) -> str:
-    return (
-        "all rows, by F1"
-        if name == "all"
-        else f"outer fold {int(name.removeprefix('outer')) + 1}, by AUC"
-    )
+    fixed = {"all": "all rows, by F1", "known": "earlier answers, by AUC"}
+    return fixed.get(name) or f"outer fold {int(name.removeprefix('outer')) + 1}, by AUC"
 
 
 def interval(score: pd.Series) -> str:
@@ -72,15 +73,16 @@ def against_chance(auc: pd.Series) -> str:
 def steps(scores: pd.DataFrame) -> pd.DataFrame:
     """The AUC that each protocol would put forward, indexed by protocol.
 
-    On folds of rows that is the best model's. The thesis's own pick is by F1, which can go to a
-    model that always says yes, and would hide what the folds do.
+    On folds of rows that is the best of the thesis's models. Its own pick is by F1, which can go to
+    a model that always says yes, and would hide what the folds do.
     """
     auc = scores[scores["metric"] == "auc"]
-    shuffled = auc[(auc["protocol"] == "thesis") & auc["approach"].notna()]
-    best = shuffled.loc[[shuffled["value"].idxmax()], ["model", "approach"]]
-    on_rows = auc[auc["protocol"] != "new_people"].merge(best)
-    on_people = auc[(auc["protocol"] == "new_people") & (auc["model"] == "selected")]
-    return pd.concat([on_rows, on_people]).set_index("protocol")
+    shuffled = auc[(auc["protocol"] == "thesis") & ~auc["model"].isin(GUESSES)]
+    of_thesis = shuffled.dropna(subset="approach")
+    best = (of_thesis if len(of_thesis) else shuffled).nlargest(1, "value")[["model", "approach"]]
+    on_rows = auc["protocol"].str.startswith("thesis")
+    nested = auc[~on_rows & (auc["model"] == "selected")]
+    return pd.concat([auc[on_rows].merge(best), nested]).set_index("protocol")
 
 
 def model(score: pd.Series) -> str:
@@ -89,7 +91,8 @@ def model(score: pd.Series) -> str:
 
 
 def headline(scores: pd.DataFrame, names: dict[str, str]) -> str:
-    shuffled, ordered, new = (steps(scores).loc[protocol] for protocol in PROTOCOLS)
+    found = steps(scores)
+    shuffled, ordered, new = (found.loc[p] for p in ("thesis", "thesis_unshuffled", "new_people"))
     return (
         f"**On people it has never seen, the selected model has an AUC of {interval(new)}**: "
         f"{against_chance(new)}. With {names['thesis']} the best model ({model(shuffled)}) has "

@@ -1,0 +1,145 @@
+"""Faults in a table that flatter a model."""
+
+import warnings
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.model_selection import cross_val_predict
+from sklearn.neighbors import NearestNeighbors
+
+from ennui.evaluation.folds import EARLIER, LATER, UNUSED
+from ennui.evaluation.metrics import auc
+from ennui.models.shared.mixed import Standardiser
+
+MOST_ROWS = 2_000  # that a costly check looks at
+NEAR = 0.05  # of the usual distance between two rows
+REPEATED, TELLING, LEAKING, FEW = 0.01, 0.1, 0.95, 3  # where each check speaks up
+FEWEST_VALUES, MOST_PEOPLE = 20, 100
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    flagged: bool
+    finding: str
+    advice: str  # what to do if it is flagged
+    named: list[str] = field(default_factory=list)  # features, which are the user's own text
+
+
+def duplicates(x: pd.DataFrame, person: np.ndarray, rng: np.random.Generator) -> Finding:
+    """A few coarse features repeat by chance, so the count is set against scrambled columns."""
+    z = Standardiser(x.to_numpy(), ranks=False)(x.to_numpy())
+    asked = rng.permutation(len(z))[:MOST_ROWS]
+    reach = NEAR * np.median(np.linalg.norm(z[asked] - z[np.roll(asked, 1)], axis=1))
+
+    def twins(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        distance, found = NearestNeighbors(n_neighbors=2).fit(rows).kneighbors(rows[asked])
+        other = np.where(found[:, 0] == asked, found[:, 1], found[:, 0])
+        return distance[:, 1] <= reach + 1e-6, other
+
+    (near, other), chance = twins(z), twins(rng.permuted(z, axis=0))[0].mean()
+    noise = 3 * np.sqrt(4 * chance * (1 - chance) / len(asked))  # rows come in pairs, on both sides
+    across = (near & (person[asked] != person[other])).mean()
+    return Finding(
+        "Repeated rows",
+        bool(near.mean() - chance >= REPEATED + noise),
+        f"{x.duplicated(keep=False).mean():.1%} of the rows have an exact copy of their features. "
+        f"{near.mean():.1%} have a near copy ({across:.1%} under another person), where chance "
+        f"gives {chance:.1%}.",
+        "A copy in training gives a test row away. Keep one row for each moment, and merge ids "
+        "that belong to one person.",
+    )
+
+
+def identity(x: pd.DataFrame, person: np.ndarray, rng: np.random.Generator) -> Finding:
+    name, counts = "Features that tell who it is", pd.Series(person).value_counts()
+    active = np.flatnonzero(np.isin(person, counts[counts >= 4].index[:MOST_PEOPLE]))
+    if len(set(person[active])) < 2:
+        return Finding(name, False, "Too few people answered often enough to check.", "")
+    rows = rng.permutation(active)[:MOST_ROWS]
+    some, who = x.iloc[rows], person[rows]
+    halves = np.array_split(np.arange(len(rows)), 2)
+
+    def accuracy(columns: pd.DataFrame) -> float:
+        trees = ExtraTreesClassifier(40, min_samples_leaf=2, random_state=0)
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # of many classes
+            guessed = cross_val_predict(trees, columns.to_numpy(), who, cv=[halves, halves[::-1]])
+        return float((guessed == who).mean())
+
+    commonest, by_all = pd.Series(who).value_counts(normalize=True).max(), accuracy(some)
+    gaps = some.isna().loc[:, some.isna().any()]
+    by_gaps = f" Its gaps alone do so in {accuracy(gaps):.0%}." if gaps.shape[1] else ""
+    shares = between_people(pd.concat([some.rank(), gaps.add_suffix(" is missing")], axis=1), who)
+    return Finding(
+        name,
+        bool(by_all >= commonest + TELLING),
+        f"A row's features name its person, among {len(set(who))}, in {by_all:.0%} of cases, where "
+        f"naming the most active gives {commonest:.0%}.{by_gaps}",
+        "On folds of rows a model can score by recognising people. Trust only the scores on "
+        "held-out people, and drop features that describe the phone.",
+        [f"{feature} ({share:.0%})" for feature, share in shares[shares >= 0.2].head(8).items()],
+    )
+
+
+def between_people(x: pd.DataFrame, person: np.ndarray) -> pd.Series:
+    """The share of each column's variance that lies between people, highest first."""
+    groups = x.astype(float).groupby(person)
+    within = (x - groups.transform("mean")).pow(2).sum() / (groups.count() - 1).clip(lower=0).sum()
+    return (1 - within / x.var()).dropna().sort_values(ascending=False, kind="stable")
+
+
+def leak(x: pd.DataFrame, positive: np.ndarray) -> Finding:
+    columns = {**x, **x.isna().add_suffix(" is missing").astype(float)}
+    strength = pd.Series(
+        {
+            name: abs(auc(positive[known], values[known].to_numpy()) - 0.5) + 0.5
+            for name, values in columns.items()
+            for known in [values.notna().to_numpy()]
+            if min(positive[known].sum(), (~positive[known]).sum()) >= FEWEST_VALUES / 2
+        },
+        dtype=float,
+    ).sort_values(ascending=False, kind="stable")
+    best = f"The best single feature has an AUC of {strength.max():.2f}."
+    return Finding(
+        "A feature that gives the rating away",
+        bool(strength.max() >= LEAKING),
+        best if len(strength) else "One class has too few rows to check.",
+        "No sensor is that good. Drop a feature that is a self-report, or is computed from one.",
+        [f"{name} ({value:.2f})" for name, value in strength[strength >= LEAKING].head(8).items()],
+    )
+
+
+def concentration(person: np.ndarray, positive: np.ndarray) -> Finding:
+    given = pd.Series(person[positive]).value_counts()
+    share = given.head(FEW).sum() / given.sum()
+    return Finding(
+        "A few people give most positives",
+        bool(share >= 0.5),
+        f"{len(given)} of the {len(set(person))} people were ever positive. The {FEW} with most "
+        f"positives gave {share:.0%} of them.",
+        "The result is about those few. More people will help, and more answers from the same "
+        "will not.",
+    )
+
+
+def overlap(assigned: pd.DataFrame, time: pd.Series) -> Finding:
+    """Counted afresh from the stored folds."""
+    person, faults = assigned["person"], set()
+    for column in assigned.filter(regex="^(outer|inner)"):
+        folds = assigned[column].groupby(person).nunique()
+        faults |= set(folds.index[folds > 1])
+        if column != "outer":
+            held_out = assigned["outer"] == int(column.removeprefix("inner"))
+            faults |= set(person[held_out & (assigned[column] != UNUSED)])
+    when = time if time.notna().any() else time.index.to_series()
+    last = when[assigned["known"] == EARLIER].groupby(person).max().reindex(person).to_numpy()
+    faults |= set(person[(assigned["known"] == LATER) & (when <= last)])
+    return Finding(
+        "Folds that overlap",
+        bool(faults),
+        f"{len(faults)} of the {person.nunique()} people are on both sides of a fold of people, or "
+        "are tested as known people on an answer that is not later than their training.",
+        "The folds were edited or are damaged. Delete results/ and run again.",
+    )
