@@ -1,6 +1,6 @@
 """The thesis's whole search on the simulated cohort, timed: python benchmarks/thesis_size.py
 
-It runs the pipeline's own stages on the `thesis` profile, without the outer folds of people, in
+It runs the pipeline's own stages on the `thesis` profile, with only its own models and protocol, in
 studies/thesis_size. The scores go to reports/thesis_size, which the comparison chapter shows.
 """
 
@@ -36,6 +36,9 @@ def lay_out() -> Study:
     params = read_yaml(ROOT / "params.yaml")
     # Each family has three searches, and two workers would leave a core idle during the third.
     params.update(profile="thesis", jobs=max(len(APPROACHES), os.cpu_count() or 1))
+    for name in list(params["models"]):
+        if models.family(name).features != "prepared":
+            del params["models"][name]
     write_yaml(study.root / "params.yaml", params)
     return study
 
@@ -75,7 +78,7 @@ def plain_seconds(study: Study, model: str) -> float:
 def main() -> None:
     study, commit = lay_out(), stamps.commit(ROOT)
     other = stage(study, "table") + stage(study, "folds")
-    study.save("folds", study.load("folds").assign(outer=UNUSED))
+    study.save("folds", study.load("folds").assign(outer=UNUSED, known=UNUSED))
     other += sum(stage(study, f"approach{number}") for number in APPROACHES)
     seconds = {model: stage(study, "search", model) for model in study.params.models}
     other += stage(study, "bases")

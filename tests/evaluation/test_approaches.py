@@ -65,7 +65,7 @@ def test_the_number_of_fits_does_not_grow_with_hundreds_of_incomplete_columns(mo
 def test_selection_keeps_the_planted_feature_in_every_fold(number):
     x = noise(12)
     table = pd.DataFrame({"person": PERSON, "rating": x["x7"] + noise(1, seed=1)["x0"] / 2})
-    assigned = assign(table, 0, Folds(rows=3, outer=3, inner=3), seed=0)
+    assigned = assign(table.assign(time=pd.NaT), 0, Folds(rows=3, outer=3, inner=3), seed=0)
     scope, rows = scopes(assigned)[number], Rows(x, assigned["positive"].to_numpy(int), seed=0)
     budget = Selection(candidates=2, rounds=100)
     kept = keep(scope, [rank(rows, scope, *unit, budget) for unit in units(scope, rows.y, 0)], 1)

@@ -7,7 +7,7 @@ from sklearn.model_selection import StratifiedKFold
 
 from ennui.core.errors import InputError
 from ennui.core.params import Folds
-from ennui.evaluation.folds import assign, sample, scopes
+from ennui.evaluation.folds import assign, by_time, sample, scopes
 from ennui.evaluation.scoring import baselines, pick
 
 COUNTS = Folds(rows=10, outer=5, inner=3)
@@ -16,7 +16,11 @@ COUNTS = Folds(rows=10, outer=5, inner=3)
 def ratings(seed, people=20, rows=200):
     rng = np.random.default_rng(seed)
     return pd.DataFrame(
-        {"person": rng.integers(people, size=rows).astype(str), "rating": rng.random(rows)}
+        {
+            "person": rng.integers(people, size=rows).astype(str),
+            "rating": rng.random(rows),
+            "time": pd.Timestamp(0) + pd.to_timedelta(rng.integers(500, size=rows), "h"),
+        }
     )
 
 
@@ -24,7 +28,7 @@ def ratings(seed, people=20, rows=200):
 def test_no_person_is_on_both_sides_and_every_row_is_tested_once(seed):
     table = ratings(seed)
     person, tested = table["person"].to_numpy(), []
-    for scope in scopes(assign(table, 0.5, COUNTS, seed))[1:]:
+    for scope in scopes(assign(table, 0.5, COUNTS, seed))[1:6]:
         [outer] = scope.tests["new_people"]
         tested.extend(outer.test)
         assert len(scope.inner) == 3
@@ -32,6 +36,27 @@ def test_no_person_is_on_both_sides_and_every_row_is_tested_once(seed):
             sides = [set(person[rows]) for rows in (fold.train, fold.test, outer.test)]
             assert sum(map(len, sides)) == len(set(person))
     assert sorted(tested) == list(range(len(table)))
+
+
+@given(st.integers(0, 10**6))
+def test_known_people_are_tested_well_after_their_training(seed):
+    table = ratings(seed)
+    scope = scopes(assign(table, 0.5, COUNTS, seed))[-1]
+    for fold in scope.folds:
+        last = table.iloc[fold.train].groupby("person")["time"].max()
+        tested = table.iloc[fold.test]
+        assert (tested["time"] - tested["person"].map(last) > pd.Timedelta(hours=6)).all()
+    assert all({*fold.train, *fold.test} <= set(scope.train) for fold in scope.inner)
+
+
+def test_without_times_the_file_gives_the_order_and_one_answer_is_the_gap():
+    table = pd.DataFrame({"person": list("ab" * 9), "time": pd.NaT})
+    assert by_time(table, 2 / 3, 1, 6)[::2].tolist() == [0, 0, 0, 0, 0, 0, -1, 1, 1]
+
+
+def test_people_who_answer_once_are_never_known():
+    table = ratings(0).assign(person=lambda table: table.index)
+    assert [s for s in scopes(assign(table, 0.5, COUNTS, 0)) if "known_people" in s.tests] == []
 
 
 def test_unshuffled_folds_are_scikit_learns():
@@ -51,7 +76,7 @@ def test_a_person_on_both_sides_is_refused():
 
 
 @pytest.mark.parametrize(
-    ("people", "threshold", "cause"), [(4, 0.5, "too few people"), (20, 2, "another threshold")]
+    ("people", "threshold", "cause"), [(4, 0.5, "people are too few"), (20, 2, "another threshold")]
 )
 def test_too_little_data_is_explained(people, threshold, cause):
     with pytest.raises(InputError, match=cause):

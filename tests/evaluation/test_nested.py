@@ -17,7 +17,7 @@ def test_the_threshold_carries_over_when_each_fit_has_its_own_offset():
     space = {"idle": Choice(0)}
     family = Family("damped", "Damped", "supervised", lambda *_: space, None, one_by_one(damped))
     x = pd.DataFrame({"level": np.random.default_rng(0).random(1000)})
-    table = pd.DataFrame({"person": x.index // 20, "rating": x["level"]})
+    table = pd.DataFrame({"person": x.index // 20, "rating": x["level"], "time": pd.NaT})
     assigned = assign(table, 0.7, Folds(rows=2, outer=5, inner=3), seed=0)
     rows = Rows(x, assigned["positive"].to_numpy(int), seed=0)
     for scope in scopes(assigned)[1:]:

@@ -65,9 +65,9 @@ def test_declared_dependencies_cover_the_imports(stages):
 
 def test_no_fitting_stage_depends_on_a_notebook_or_on_report_code(stages):
     fitting = [s for s in stages.values() if s.cmd.split()[2] not in ("chapter", "book")]
-    assert len(fitting) == 22
+    assert len(fitting) == 27
     for dependency in (d.def_path for stage in fitting for d in stage.deps):
-        assert not dependency.startswith(("notebooks", "reports", "src/ennui/report"))
+        assert not dependency.startswith(("notebooks", "reports/chapters", "src/ennui/report"))
 
 
 def test_imports_run_one_way():
@@ -98,7 +98,8 @@ class Watched:
 def test_fitting_stages_declare_the_keys_that_they_read_and_no_others(stages, in_process):
     study = in_process(simulate().table().iloc[::5].reset_index(drop=True), ["svm"], ["adaboost"])
     params = study.params
-    order = "folds targets approach1 approach2 approach3 search@svm bases boost@adaboost scores"
+    order = "folds targets approach1 approach2 approach3 search@svm bases boost@adaboost"
+    order += " scores evidence"
     for name in order.split():
         read = set()
         vars(study)["params"] = Watched(params, read)

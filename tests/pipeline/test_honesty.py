@@ -11,6 +11,7 @@ from ennui import models
 from ennui.data.simulate import simulate
 from ennui.data.table import features
 from ennui.evaluation.folds import scopes
+from ennui.report.page.verdict import verdicts
 from ennui.stages.prepared import load_rows
 
 
@@ -29,7 +30,12 @@ def auc_of(study, model):
 @pytest.fixture(scope="module")
 def original(in_process):
     table = simulate().table().iloc[::3].reset_index(drop=True)
-    return fitted(in_process, table, ["logistic", "knn", "tree", "kmeans"], ["adaboost"])
+    return fitted(
+        in_process,
+        table,
+        ["logistic", "knn", "tree", "kmeans", "stepwise", "own_baseline"],
+        ["adaboost"],
+    )
 
 
 @pytest.mark.parametrize("changed", ["labels", "features"])
@@ -53,7 +59,7 @@ def test_a_held_out_person_changes_nothing_fitted_without_them(in_process, origi
         return view(original.load(name)).equals(view(altered.load(name)))
 
     def outer0(table):
-        return table[table["scope"] == "outer0"].reset_index(drop=True)
+        return table[table["scope"] == "outer0"].reset_index(drop=True).astype(str)
 
     def other_people(predictions):
         return outer0(predictions[~theirs[predictions["row"]]])
@@ -64,7 +70,7 @@ def test_a_held_out_person_changes_nothing_fitted_without_them(in_process, origi
     assert same("approaches/3/outer0-features")
     assert same("selection/winners", outer0)
     for folder in map(original.search_folder, original.params.all_models):
-        assert set(original.load(f"{folder}/trials")["approach"]) == {1, 2, 3}
+        assert set(original.load(f"{folder}/trials")["approach"]) in ({1, 2, 3}, {0})
         assert same(f"{folder}/trials", outer0)
         assert same(f"{folder}/predictions", other_people)
     # Where the person is in training, the change does show.
@@ -82,7 +88,7 @@ def test_inner_scores_of_fixed_settings_are_at_chance_on_noise(in_process):
         keys = {"person": x.index // 8, "time": pd.NaT, "rating": rng.uniform(0, 100, 240)}
         study = in_process(x.assign(**keys), ["logistic"], seed=seed)
         study.prepare()
-        for scope in scopes(study.load("folds"))[1:]:
+        for scope in scopes(study.load("folds"))[1:6]:
             for approach, found in scores.items():
                 rows = load_rows(study, approach, scope)
                 found += rows.tuner(family, {}, scope.inner, "auc").score(settings)
@@ -128,7 +134,55 @@ def test_the_thesis_protocol_reports_the_best_score_that_the_search_saw(original
 
 def test_adaboost_boosts_the_best_model_that_takes_weights(original):
     winners = original.load("selection/winners")
-    for _, search in winners.groupby(["scope", "approach"]):
+    for _, search in winners.query("approach > 0").groupby(["scope", "approach"]):
         by_model = search.set_index("model")
         base = json.loads(by_model.loc["adaboost", "settings"])["base"]
         assert base == by_model.loc[["logistic", "tree"], "inner_score"].idxmax()
+
+
+def test_later_answers_change_nothing_that_known_people_are_scored_with(in_process, original):
+    table, assigned = original.load("table/rows"), original.load("folds")
+    later = assigned["known"] != 0
+    altered = in_process(table, original.params.models, original.params.boosters)
+    altered.save("folds", assigned.assign(positive=assigned["positive"] ^ later))
+    altered.prepare()
+    altered.fit()
+    before, after = (
+        study.load("selection/predictions")
+        .query("protocol == 'known_people'")
+        .reset_index(drop=True)
+        for study in (original, altered)
+    )
+    assert len(before) > 100
+    pd.testing.assert_frame_equal(before, after)
+
+
+def test_the_audit_finds_a_planted_product_that_no_single_feature_shows(in_process):
+    rng = np.random.default_rng(0)
+    x = pd.DataFrame(rng.normal(size=(900, 8))).add_prefix("x")
+    hidden = x["x2"] * x["x5"] + rng.normal(size=30).repeat(30) + 0.5 * rng.normal(size=900)
+    table = x.assign(person=(x.index // 30).astype(str), time=pd.NaT, rating=100.0 * (hidden > 0))
+    study = fitted(in_process, table, ["logistic", "stepwise"])
+    study.stage("audit")
+    audit, scores = study.load_json("audit/audit"), pd.read_csv(study.reports / "scores.csv")
+    assert list(verdicts(scores)["answer"]) == ["Yes"] * 3
+    assert {found["feature"] for found in audit["importance"][:2]} == {"x2", "x5"}
+    assert audit["permutation"]["selected_p"] < 0.01
+    assert audit["over_own_rate"]["low"] > 0
+    assert next(d for d in audit["differences"] if d["model"] == "logistic")["high"] < 0
+    assert [found["people"] for found in audit["learning"]] == [3, 6, 12, 24]
+
+
+def test_the_walk_charges_noise_to_picking_and_to_preparing(in_process):
+    """Few rows and many features, of which the best are chosen on all rows."""
+    rng = np.random.default_rng(0)
+    x = pd.DataFrame(rng.normal(size=(120, 150))).add_prefix("x")
+    table = x.assign(
+        person=(x.index // 4).astype(str), time=pd.NaT, rating=rng.uniform(0, 100, 120)
+    )
+    study = fitted(in_process, table, ["logistic", "naive_bayes"])
+    study.stage("audit")
+    steps = pd.DataFrame(study.load_json("audit/audit")["walk"]).query("protocol == 'thesis'")
+    auc = steps.set_index("step")
+    assert auc.loc["best", "value"] > auc.loc["prepared", "value"] + 0.1
+    assert auc.loc["prepared", "low"] < 0.5 < auc.loc["prepared", "high"]

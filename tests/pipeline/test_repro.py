@@ -1,18 +1,24 @@
 """The real pipeline, through DVC, on the quick profile."""
 
+import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 import numpy as np
 import pandas as pd
 import pytest
+from playwright.sync_api import sync_playwright
 
 import ennui
 from ennui import models
 from ennui.evaluation.metrics import METRICS
+from ennui.project import verify
 
 BIN = Path(sys.executable).parent
 HOSTILE = "<script>alert(1)</script> $x^$ *cost*"
@@ -61,10 +67,11 @@ def own_table(tmp_path_factory):
 def test_every_model_approach_and_protocol_is_scored(study):
     scores = pd.read_csv(study / "reports" / "scores.csv")
     assert list(scores)[:7] == ["protocol", "approach", "model", "metric", "value", "low", "high"]
-    expected = {(model, approach) for model in models.names() for approach in (1, 2, 3)}
-    expected |= {(model, 0) for model in ("selected", "always_positive", "person_mean")}
+    challengers = ["gradient_boosting", "own_baseline", "person_intercepts", "stepwise"]
+    expected = {(m, approach) for m in {*models.names()} - {*challengers} for approach in (1, 2, 3)}
+    expected |= {(m, 0) for m in ("selected", "always_positive", "person_mean", *challengers)}
     groups = scores.fillna({"approach": 0}).groupby(["protocol", "metric"])
-    protocols = ["new_people", "thesis", "thesis_unshuffled"]
+    protocols = ["known_people", "new_people", "thesis", "thesis_unshuffled"]
     assert set(groups.groups) == {(protocol, m) for protocol in protocols for m in METRICS}
     for _, rows in groups:
         assert sorted(zip(rows["model"], rows["approach"], strict=True)) == sorted(expected)
@@ -78,18 +85,87 @@ def test_dvc_shows_the_metrics_and_the_plot(study):
 
 def test_every_page_says_that_it_is_simulated_and_gives_its_budget(study):
     pages = [*study.glob("reports/**/*.html"), *study.glob("reports/chapters/*.ipynb")]
-    assert len(pages) == 1 + 2 * (3 + 3 + 14 + 1)
+    assert len(pages) == 1 + 2 * (3 + 3 + 18 + 2)
     for page in pages:
         text = page.read_text(encoding="utf-8")
         assert "Simulated data" in text
         assert "profile quick" in text
 
 
-def test_the_book_needs_no_network_and_has_no_broken_link(study):
-    for page in study.glob("reports/**/*.html"):
-        links = re.findall(r'(?:href|src)="(?!data:|#)([^"]+)"', page.read_text(encoding="utf-8"))
-        assert len(links) > 20
-        assert [link for link in links if not (page.parent / link).is_file()] == []
+@pytest.fixture
+def page():
+    """A browser tab with no network, which fails the test at any error or failed request."""
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("install chromium")
+    faults = []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        page = browser.new_context(offline=True).new_page()
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("pageerror", faults.append)
+        page.on("requestfailed", faults.append)
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        yield page
+    assert faults == []
+
+
+def test_every_page_is_whole_offline_and_fits_a_phone(study, own_table, page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    for path in [*study.glob("reports/**/*.html"), *own_table.glob("reports/**/*.html")]:
+        page.goto(path.as_uri())
+        links = page.evaluate("[...document.links].map(link => link.href)")
+        files = [Path(url2pathname(urlsplit(link).path)) for link in links]
+        assert len(files) > 10
+        assert [file for file in files if not file.is_file()] == []
+        assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390, path
+
+
+def test_the_search_leads_to_a_section(study, page):
+    page.goto((study / "reports" / "index.html").as_uri())
+    page.get_by_label("Search the book").fill("combination LOCK")
+    page.locator("#found a").click()
+    page.wait_for_url("**/audit.html#*")
+    assert page.locator(":target").inner_text() == "Could it be chance?"
+
+
+def test_brushing_the_rating_shows_the_same_answers_in_another_view(own_table, page):
+    page.goto((own_table / "reports" / "book" / "exploration.html").as_uri())
+    rating, feature = (page.locator("#linked svg").nth(number) for number in (0, 1))
+    rating.hover(position={"x": 130, "y": 80})
+    page.mouse.down()
+    rating.hover(position={"x": 230, "y": 80})
+    page.mouse.up()
+    positives = (pd.read_excel(own_table / "input" / "table.xlsx")["tense"] == "yes").sum()
+    assert page.locator("#linked p").inner_text().startswith(f"{positives} answers are brushed")
+    heights = feature.evaluate(
+        "svg => [...svg.querySelectorAll('rect')].map(r => r.getBBox().height)"
+    )
+    assert heights[-1] > 0.8 * heights[-2] > 2 * heights[1]  # all and brushed, band by band
+    assert page.locator("#linked circle").count() == 0
+
+
+def test_every_table_the_macros_and_a_figure_compile(study, own_table, tmp_path):
+    if not shutil.which("pdflatex"):
+        pytest.skip("install pdflatex and booktabs")
+    for reports in (study / "reports", own_table / "reports"):
+        tables = sorted(reports.glob("tables/*/*.csv"))
+        assert {p.with_suffix(".pdf") for p in reports.glob("figures/*/*.png")} == {
+            *reports.glob("figures/*/*.pdf")
+        }
+        (tmp_path / "paper.tex").write_text(
+            r"\documentclass{article}\usepackage{booktabs,graphicx}\input{macros}\begin{document}"
+            r"\typeout{AUC \ennuiNewPeopleAuc}\includegraphics{figures/audit/walk}"
+            + "".join(
+                rf"\par\input{{{p.relative_to(reports).with_suffix('')}}}" + "\n" for p in tables
+            )
+            + r"\end{document}"
+        )
+        command = ["pdflatex", "-halt-on-error", "-output-directory", tmp_path, tmp_path / "paper"]
+        done = subprocess.run(command, cwd=reports, capture_output=True, text=True, input="")
+        assert done.returncode == 0, done.stdout[-1500:]
+        auc = json.loads((reports / "metrics.json").read_text())["new_people"]["auc"]
+        assert f"AUC {auc:.2f}" in done.stdout
 
 
 def test_reports_hold_no_local_path_and_no_id(study, own_table):
@@ -107,7 +183,7 @@ def test_forced_stages_write_the_same_bytes_with_another_number_of_workers(study
     before, params = reports(study), study / "params.yaml"
     params.write_text(re.sub(r"(?m)^jobs: 0", "jobs: 1", params.read_text()))
     searches = ["search@forest", "search@ann"]
-    forced = ["approach2", "approach3", *searches, "scores", "model@forest", "book"]
+    forced = ["approach2", "approach3", *searches, "scores", "evidence", "model@forest", "book"]
     assert repro(study, "--force", "--single-item", *forced) == forced
     assert reports(study) == before
     assert repro(study) == []
@@ -139,6 +215,31 @@ def test_a_dataframe_gets_the_same_scores_in_one_call(own_table):
     pd.testing.assert_frame_equal(scores, stored)
 
 
+def test_verify_passes_on_the_recorded_scores_and_on_nothing_else(own_table, monkeypatch):
+    call(own_table, "ennui", "verify", "--record")
+    assert call(own_table, "ennui", "verify").endswith("Identical to the reference.\n")
+
+    path = own_table / "reports" / "scores.csv"
+    original, true = path.read_bytes(), verify._read(path)
+    monkeypatch.setattr(verify, "recompute", lambda _: true)
+    for change, passed, said in [(0.001, True, "Within 0.005"), (0.1, False, "known_people")]:
+        true.assign(value=true["value"] + change * (true.index == 0)).to_csv(path, index=False)
+        outcome = verify.verify(own_table)
+        assert (outcome.passed, said in str(outcome.lines)) == (passed, True)
+    path.write_bytes(original)
+
+    for name, old, new, said in [
+        ("params.yaml", b"fence: 3", b"fence: 2", "approaches.fence was 3.0 and is 2.0"),
+        ("input/table.xlsx", b"PK", b"pk", "SHA-256 was"),
+    ]:
+        original = (own_table / name).read_bytes()
+        (own_table / name).write_bytes(original.replace(old, new))
+        outcome = verify.verify(own_table)
+        (own_table / name).write_bytes(original)
+        assert (outcome.passed, said in str(outcome.lines)) == (False, True)
+    assert len(verify.compare(true, true.iloc[1:])) == 3
+
+
 def test_a_failure_in_an_edited_chapter_is_one_message_and_the_edit_stays(own_table):
     notebook = own_table / "notebooks" / "03_targets.ipynb"
     original = notebook.read_text()
@@ -154,7 +255,7 @@ def test_a_failure_in_an_edited_chapter_is_one_message_and_the_edit_stays(own_ta
 def test_a_users_column_names_stay_text(own_table):
     page = (own_table / "reports" / "book" / "exploration.html").read_text(encoding="utf-8")
     assert page.count("&lt;script&gt;") >= 2
-    assert "<script>" not in page
+    assert "<script>alert" not in page
     assert "<em>cost</em>" not in page
     table = own_table / "reports" / "tables" / "exploration" / "descriptive.csv"
     assert "\n'=1+1," in table.read_text(encoding="utf-8")

@@ -76,6 +76,11 @@ def test_the_search_climbs_to_a_known_summit():
     assert generations[0][0].score < 4.5 < 4.8 < generations[-1][0].score
 
 
+def test_immigrants_replace_the_last_children_with_random_ones():
+    fresh = np.array(fresh_genes(Evolution(generations=5, mutation_rate=0, immigrants=0.25)))
+    assert (fresh == [0] * 34 + [5] * 12).all()
+
+
 def test_repeats_are_made_new_until_enough_models_are_tried():
     space = {name: Integer(0, 9) for name in "abc"}
     for novel in (0, 30):

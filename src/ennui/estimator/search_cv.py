@@ -158,7 +158,7 @@ class GeneticSearchCV(MetaEstimatorMixin, BaseEstimator):
             if not isinstance(value := getattr(self, name), Integral) or int(value) < least:
                 raise InputError(f"{name} must be a whole number from {least} up, not {value!r}.")
         for name in ("mutation_rate", "immigrants"):
-            if not isinstance(rate := getattr(self, name), Real) or not 0 <= rate <= 1:
+            if not isinstance(rate := getattr(self, name), Real) or not 0 <= float(rate) <= 1:
                 raise InputError(f"{name} must be from 0 to 1, not {rate!r}.")
         if self.refit not in (True, False):
             raise InputError(f"refit must be True or False, not {self.refit!r}.")

@@ -53,11 +53,13 @@ CLAIMS = [
     Claim("The network has the highest F1", "Chapter 6", _network_rank),
     Claim("Spectral clustering is among the best models", "Section 5.1.2, Table 5.12", _spectral),
     Claim(
-        "The forest does worse than a single tree", "Tables 5.6 and 5.7", _against_tree("forest")
+        "The forest does worse than a single tree",
+        "Tables 5.6 and 5.7, chapter 6",
+        _against_tree("forest"),
     ),
     Claim(
         "AdaBoost does not improve on a single tree",
-        "Tables 5.6 and 5.8",
+        "Tables 5.6 and 5.8, chapter 6",
         _against_tree("adaboost"),
     ),
     Claim("The tree does best in approach 2, and worst in 3", "Table 5.6", _tree_by_approach),

@@ -34,7 +34,7 @@ def run(study: Study) -> None:
     selected = of["new_people", "selected"]
 
     seed, gap = study.params.seed, study.params.budget.folds.gap_hours
-    groups = {
+    groups: dict[str, list[Task]] = {
         "checks": [(_checks, table, assigned, seed)],
         "permutation": [(_permutation, table, outer, selected, seed)],
         "importance": _probing(study, outer, probes.importance),

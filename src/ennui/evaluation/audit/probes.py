@@ -30,7 +30,7 @@ def importance(model: str, settings: Settings, rows: Rows, fold: Fold) -> pd.Ser
         copies = np.tile(split.x_test, (len(columns) + 1, 1, 1))
         for copy, column in zip(copies[1:], columns, strict=True):
             copy[:, column] = copy[order, column]
-        stacked = replace(split, x_test=np.vstack(copies), people_test=None)
+        stacked = replace(split, x_test=copies.reshape(-1, len(names)), people_test=None)
         [[prediction]] = predict(models.family(model), [settings], [stacked])
         whole, *scrambled = (auc(y, score) for score in prediction.score.reshape(len(copies), -1))
         return [whole - score for score in scrambled]

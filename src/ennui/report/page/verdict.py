@@ -27,9 +27,13 @@ def verdicts(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def in_words(scores: pd.DataFrame) -> str:
-    lines = [
-        f"- Does the model beat guessing {question}? **{row['answer']}.** "
-        + ("It could not be scored." if pd.isna(row["value"]) else f"Its AUC is {interval(row)}.")
-        for question, row in verdicts(scores).iterrows()
-    ]
+    rival = scores.query(
+        "protocol == 'known_people' and model == 'person_mean' and metric == 'auc'"
+    )
+    lines = []
+    for question, row in verdicts(scores).iterrows():
+        score = "It could not be scored" if pd.isna(row["value"]) else f"Its AUC is {interval(row)}"
+        if question == "on known people" and rival["value"].notna().any():
+            score += f", where their own rate, with no sensor, has {rival['value'].item():.2f}"
+        lines.append(f"- Does the model beat guessing {question}? **{row['answer']}.** {score}.")
     return "\n".join(lines)

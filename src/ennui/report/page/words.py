@@ -95,8 +95,9 @@ def headline(scores: pd.DataFrame, names: dict[str, str]) -> str:
     shuffled, ordered, new = (found.loc[p] for p in ("thesis", "thesis_unshuffled", "new_people"))
     return (
         f"**On people it has never seen, the selected model has an AUC of {interval(new)}**: "
-        f"{against_chance(new)}. With {names['thesis']} the best model ({model(shuffled)}) has "
-        f"{interval(shuffled)}, and with {names['thesis_unshuffled']} it has {interval(ordered)}."
+        f"{against_chance(new)}. With {names['thesis']} the best of the thesis's models "
+        f"({model(shuffled)}) has {interval(shuffled)}, and with "
+        f"{names['thesis_unshuffled']} it has {interval(ordered)}."
     )
 
 

@@ -1,0 +1,178 @@
+"""Each check speaks up at a planted fault, and is quiet on a clean table."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from ennui.core.params import Folds
+from ennui.evaluation.approaches.relative import relative
+from ennui.evaluation.audit import checks
+from ennui.evaluation.audit.calibration import calibration
+from ennui.evaluation.audit.own_answers import own_answers
+from ennui.evaluation.audit.permutation import permutation_test, turned
+from ennui.evaluation.audit.walk import chosen_elsewhere
+from ennui.evaluation.folds import assign, folds_of
+from ennui.evaluation.intervals import auc_of
+from ennui.evaluation.metrics import auc_within
+from ennui.report.page.verdict import answer
+
+ROWS = 600
+PERSON = np.arange(ROWS) // 20
+KEYS = pd.DataFrame({"person": PERSON, "time": pd.date_range("2020", periods=ROWS, freq="D")})
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture
+def x(rng):
+    return pd.DataFrame(rng.normal(size=(ROWS, 6)), columns=list("abcdef"))
+
+
+@pytest.fixture
+def positive(rng):
+    return rng.random(ROWS) < 0.5
+
+
+def test_a_clean_table_passes_every_check(x, positive, rng):
+    assigned = assign(KEYS.assign(rating=positive), 0.5, Folds(rows=2, outer=5, inner=3), 0)
+    findings = [
+        checks.duplicates(x, PERSON, rng),
+        checks.identity(x, PERSON, rng),
+        checks.leak(x, positive),
+        checks.concentration(PERSON, positive),
+        checks.overlap(assigned, KEYS["time"]),
+    ]
+    assert [found.check for found in findings if found.flagged] == []
+
+
+@pytest.mark.parametrize(("noise", "exact"), [(0, "10.0%"), (0.01, "0.0%")])
+def test_copies_are_found_though_they_are_not_exact(x, rng, noise, exact):
+    x.iloc[:30] = x.iloc[-30:].to_numpy() + noise * rng.normal(size=(30, 6))
+    found = checks.duplicates(x, PERSON, rng)
+    assert found.flagged
+    assert found.finding.startswith(exact)
+    assert "10.0% have a near copy (10.0% under another person)" in found.finding
+
+
+def test_coarse_features_that_repeat_by_chance_are_no_fault(x, rng):
+    assert not checks.duplicates((x > 0).astype(float), PERSON, rng).flagged
+
+
+def test_missing_sensors_that_tell_people_apart_are_named(x, rng):
+    for bit, name in enumerate("abcd"):
+        x[name] = x[name].mask((PERSON >> bit) % 2 == 1)
+    found = checks.identity(x, PERSON, rng)
+    assert found.flagged
+    assert sorted(found.named) == [f"{name} is missing (100%)" for name in "abcd"]
+
+
+@pytest.mark.parametrize("named", ["c", "c is missing"])
+def test_a_feature_that_is_the_rating_is_named(x, positive, named):
+    x["c"] = x["c"] - 10 * positive if named == "c" else x["c"].mask(positive)
+    found = checks.leak(x, positive)
+    assert (found.flagged, found.named) == (True, [f"{named} (1.00)"])
+
+
+def test_positives_from_a_few_people_are_noticed():
+    found = checks.concentration(PERSON, (PERSON < 3) | (np.arange(ROWS) % 20 == 0))
+    assert found.flagged
+    assert f"gave {60 / 87:.0%}" in found.finding
+
+
+@pytest.mark.parametrize("column", ["outer", "inner1", "known"])
+def test_one_row_in_the_wrong_fold_is_noticed(positive, column):
+    assigned = assign(KEYS.assign(rating=positive), 0.5, Folds(rows=2, outer=5, inner=3), 0)
+    assigned.loc[0, column] = 1 if assigned.loc[0, column] != 1 else 0
+    assert checks.overlap(assigned, KEYS["time"]).flagged
+
+
+def test_a_permutation_turns_each_persons_answers_round_in_time(rng):
+    table = KEYS.sample(frac=1, random_state=0, ignore_index=True)
+    place = table.groupby("person")["time"].rank().to_numpy()
+    for source in turned(table, 5, rng).T:
+        assert (table["person"].to_numpy()[source] == table["person"]).all()
+        shifts = pd.Series((place[source] - place) % 20).groupby(table["person"])
+        assert (shifts.nunique() == 1).all()
+        assert shifts.first().nunique() > 5
+
+
+def test_the_permutation_test_is_not_fooled_by_people_and_finds_a_moment_effect(rng):
+    def p(moment):
+        level = rng.normal(size=30)[PERSON]
+        x = rng.normal(size=(ROWS, 3)) + level[:, None]  # features do predict who answers high
+        y = (level + moment * x[:, 0] + rng.normal(size=ROWS) > 0).astype(int)
+        scores = [(fold, x[fold.test, 0]) for fold in folds_of(PERSON % 5, "outer")]
+        found = permutation_test(KEYS, x, y, scores, 199, rng)
+        return found["ridge_p"], found["selected_p"]
+
+    null = np.array([p(0) for _ in range(40)])
+    assert ((null <= 0.05).mean(axis=0) <= 0.125).all()
+    assert null[:, 0].mean() == pytest.approx(0.5, abs=0.12)
+    assert max(p(1)) <= 0.05
+
+
+@pytest.mark.parametrize("habit", [0, 2])
+def test_own_answers_help_only_where_people_differ(rng, habit):
+    score = rng.normal(size=ROWS)
+    positive = score + habit * rng.normal(size=30)[PERSON] + rng.normal(size=ROWS) > 0
+    tested = KEYS.assign(row=KEYS.index, fold=PERSON % 5, score=score, positive=positive)
+    found = own_answers(KEYS, tested, 6).set_index(["guess", "answers"])
+    assert (found.loc["gain", "low"] > 0).any() == bool(habit)
+    later = tested[tested["row"] % 20 >= 10].groupby("fold")
+    plain = np.mean([roc_auc_score(rows["positive"], rows["score"]) for _, rows in later])
+    assert found.loc[("both", 0), "value"] == pytest.approx(plain)
+
+
+def test_a_paired_difference_is_sharper_than_either_interval(rng, positive):
+    score = rng.normal(size=ROWS) + 2 * rng.normal(size=30)[PERSON]
+    worse = pd.DataFrame(
+        {"person": PERSON, "fold": PERSON % 5, "positive": positive, "score": score}
+    )
+    better = worse.assign(score=score + 0.2 * positive)
+    difference, one, other = auc_of(better, worse.iloc[::-1]), auc_of(better), auc_of(worse)
+    assert difference["value"] == pytest.approx(one["value"] - other["value"])
+    assert difference["low"] > 0
+    assert one["low"] < other["value"]
+
+
+def test_true_probabilities_are_calibrated(rng):
+    score = rng.random(6000)
+    tested = pd.DataFrame({"person": np.arange(6000) // 20, "score": score})
+    found = calibration(tested.assign(positive=rng.random(6000) < score))
+    assert ((found["rate"] - found["score"]).abs() < 3 * found["error"]).all()
+    binomial = np.sqrt(found["score"] * (1 - found["score"]) / 600)
+    np.testing.assert_allclose(found["error"], binomial, rtol=0.3)
+
+
+def test_a_fold_does_not_choose_its_own_candidate():
+    scores = [[0.9, 0.5, 0.5], [0.5, 0.6, 0.6], [0.4, 0.4, 0.4]]
+    trials = pd.DataFrame({"model": list("aab"), "approach": 1, "by_fold": scores, "auc": scores})
+    assert list(chosen_elsewhere(trials).index) == [1, 0, 0]
+
+
+def test_auc_within_counts_only_pairs_of_one_person():
+    person, labels = np.array([0, 0, 0, 1, 1, 2]), np.array([1, 0, 0, 1, 0, 1])
+    assert auc_within(person, labels, np.array([2, 1, 2, 8, 9, 0])) == 1.5 / 3
+
+
+def test_a_relative_feature_uses_only_the_persons_earlier_rows():
+    table = pd.DataFrame({"person": list("aabaa"), "time": [4, 1, 2, 3, 2], "rating": 0})
+    found = relative(table.assign(steps=[9, 2, 100, 4, np.nan]))
+    np.testing.assert_equal(found["steps"].to_numpy(), [6, np.nan, np.nan, 2, np.nan])
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "expected"),
+    [
+        (0.51, 0.55, "Yes"),
+        (0.45, 0.58, "No"),
+        (0.5, 0.7, "Too little"),
+        (np.nan, np.nan, "Too little"),
+    ],
+)
+def test_the_verdict_follows_the_interval(low, high, expected):
+    assert answer(pd.Series({"low": low, "high": high})).startswith(expected)
