@@ -71,7 +71,7 @@ def simulate(seed: int = 0, person_effect: float = 1.0, moment_effect: float = 1
     rng = np.random.default_rng(seed)
     records = measure(rng)
     offset = rng.normal(size=PEOPLE)[records["person"]]
-    signal = person_effect * PERSON_SD * offset + moment_effect * MOMENT_SD * _moment(records)
+    signal = person_effect * PERSON_SD * offset + moment_effect * MOMENT_SD * moment(records)
     records["answer"] = _answers(signal + rng.normal(size=ROWS))
     return Cohort({"Entries": _entries(rng, records)}, _probability(signal))
 
@@ -80,7 +80,7 @@ def _standardise(values: pd.Series) -> pd.Series:
     return (values - values.mean()) / values.std()
 
 
-def _moment(records: pd.DataFrame) -> np.ndarray:
+def moment(records: pd.DataFrame) -> np.ndarray:
     """Few notifications, many screen activations and a late hour bore everyone alike."""
     quiet = -np.log1p(records["current_notifications"])
     restless = np.log1p(records["screen_activations"])

@@ -57,7 +57,7 @@ class Summary:
         size = rows * (width / 42) ** 0.5
         on_two = np.interp(size, sizes, minutes) * max(size / sizes[-1], 1)
         share = (3 + len(self.params.all_models)) / (3 + len(models.names()))
-        cores = min(self.params.jobs or joblib.cpu_count(), 18)  # a search has 18 tasks
+        cores = min(self.params.jobs or joblib.cpu_count(), 21)  # a search has 21 tasks
         return max(1, round(share * (minutes[0] / 2 + (on_two - minutes[0] / 2) * 2 / cores)))
 
     def __str__(self) -> str:
