@@ -15,7 +15,7 @@ from ennui.models.shared.graphs import weights
 from ennui.models.shared.space import Choice, Integer, Real, Settings, Space, without
 from ennui.models.shared.two_means import TwoMeans
 
-KEPT_EMBEDDINGS = 12  # up to 8 MB each
+KEPT_ROWS = 10_000  # of a split's recent embeddings together, at up to 5 kB a row
 KMEANS_TOL = 1e-4  # the library's default
 
 
@@ -55,10 +55,10 @@ def graph(split: Split, affinity: str, setting: float) -> Any:
 
 def embedding(split: Split, affinity: str, setting: float) -> Embedding:
     # The split keeps the embeddings, and a cycle of references would delay freeing them all.
-    own = weakref.proxy(split)
+    own, kept = weakref.proxy(split), max(2, KEPT_ROWS // len(split.x_train))
     return split.shared(
         "embeddings",
-        lambda: lru_cache(KEPT_EMBEDDINGS)(lambda *which: Embedding(partial(graph, own, *which))),
+        lambda: lru_cache(kept)(lambda *which: Embedding(partial(graph, own, *which))),
     )(affinity, setting)
 
 
