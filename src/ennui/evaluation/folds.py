@@ -14,6 +14,7 @@ from ennui.core.errors import InputError
 from ennui.core.params import Folds
 
 UNUSED, EARLIER, LATER = -1, 0, 1
+FEWEST_ROWS = 20  # that an optional fold must have to train on
 KNOWN_SHARE = 2 / 3  # of each person's answers, the earliest, that `known_people` trains on
 
 
@@ -109,7 +110,8 @@ def scopes(assigned: pd.DataFrame, shuffle: bool = True) -> list[Scope]:
         _assert_apart(assigned["person"], outer, inner)
         found.append(Scope(outer.name, outer.train, inner, {"new_people": [outer]}, "auc"))
     known, *inner = (_in_time(assigned[name]) for name in assigned if name.startswith("known"))
-    if len(known.test) and (inner := [fold for fold in inner if len(fold.test)]):
+    inner = [fold for fold in inner if len(fold.test) and len(fold.train) >= FEWEST_ROWS]
+    if len(known.test) and inner:
         found.append(Scope(known.name, known.train, inner, {"known_people": [known]}, "auc"))
     return found
 

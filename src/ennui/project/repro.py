@@ -22,7 +22,10 @@ NOTE = re.compile(r"Resuming |Waiting for ")
 
 def repro(study: Study, scheduler: str | None, until: str | None) -> None:
     command = [sys.executable, "-m", "dvc", "repro", *([until] if until else [])]
-    log, console = ready(study.results / LOG), Console(markup=False, highlight=False)
+    log, console = (
+        ready(study.results / LOG),
+        Console(markup=False, highlight=False, force_jupyter=False),
+    )
     stage, said = "", list[str]()
     with (
         log.open("w", encoding="utf-8", buffering=1) as kept,

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ennui import models
 from ennui.core.checkpoint import step
-from ennui.evaluation.folds import Fold, sample
+from ennui.evaluation.folds import FEWEST_ROWS, Fold, sample
 from ennui.evaluation.metrics import auc
 from ennui.evaluation.nested import Rows, refitted
 from ennui.models.shared.space import Settings
@@ -47,7 +47,9 @@ def learning_curve(model: str, settings: Settings, rows: Rows, fold: Fold) -> pd
     rng, everyone = np.random.default_rng(fold.seed(rows.seed)), np.unique(rows.people[fold.train])
     found = []
     for number, share in enumerate([*np.repeat(SHARES, DRAWS), 1]):
-        some = rng.choice(everyone, max(1, round(share * len(everyone))), replace=False)
+        order = rng.permutation(everyone)
+        enough = np.bincount(rows.people[fold.train])[order].cumsum().searchsorted(FEWEST_ROWS) + 1
+        some = order[: max(enough, round(share * len(order)))]
         fewer = replace(fold, train=fold.train[np.isin(rows.people[fold.train], some)])
         score = refitted(models.family(model), settings, rows, fewer, f"people {number}")
         found.append({"share": share, "people": len(some), "auc": auc(rows.y[fold.test], score)})
