@@ -58,9 +58,9 @@ def own_table(tmp_path_factory):
     rows["id"] = [f"secret{number // 15}" for number in range(300)]
     rows["name"], rows.loc[0, "steps"] = "Ms " + rows["id"], 7654.321
     rows["place"] = ["secret place", *rng.choice(["home", "${work}"], 299)]
-    rows.to_excel(parent / "my ${rows}.xlsx", index=False)
+    rows.to_parquet(parent / "my ${rows}.parquet")
     options = "--person id --rating tense --models logistic --profile quick --jobs 1 --out out"
-    call(parent, "ennui", "run", "my ${rows}.xlsx", *options.split())
+    call(parent, "ennui", "run", "my ${rows}.parquet", *options.split())
     return parent / "out"
 
 
@@ -136,7 +136,7 @@ def test_brushing_the_rating_shows_the_same_answers_in_another_view(own_table, p
     page.mouse.down()
     rating.hover(position={"x": 230, "y": 80})
     page.mouse.up()
-    positives = (pd.read_excel(own_table / "input" / "table.xlsx")["tense"] == "yes").sum()
+    positives = (pd.read_parquet(own_table / "input" / "table.parquet")["tense"] == "yes").sum()
     assert page.locator("#linked p").inner_text().startswith(f"{positives} answers are brushed")
     heights = feature.evaluate(
         "svg => [...svg.querySelectorAll('rect')].map(r => r.getBBox().height)"
@@ -207,7 +207,7 @@ def test_a_users_table_is_scored_and_is_not_called_simulated(own_table):
 
 
 def test_a_dataframe_gets_the_same_scores_in_one_call(own_table):
-    rows = pd.read_excel(own_table / "input" / "table.xlsx")
+    rows = pd.read_parquet(own_table / "input" / "table.parquet")
     scores = ennui.run(
         rows, person="id", rating="tense", models="logistic", profile="quick", jobs=1
     )
@@ -230,7 +230,7 @@ def test_verify_passes_on_the_recorded_scores_and_on_nothing_else(own_table, mon
 
     for name, old, new, said in [
         ("params.yaml", b"fence: 3", b"fence: 2", "approaches.fence was 3.0 and is 2.0"),
-        ("input/table.xlsx", b"PK", b"pk", "SHA-256 was"),
+        ("input/table.parquet", b"PAR1", b"par1", "SHA-256 was"),
     ]:
         original = (own_table / name).read_bytes()
         (own_table / name).write_bytes(original.replace(old, new))
