@@ -277,7 +277,8 @@ stages:
       - subject
       - credit
       - profile
-      - profiles.${profile}
+      - profiles.${profile}.folds
+      - profiles.${profile}.search
       - threshold
       - data
     outs:
@@ -301,7 +302,8 @@ stages:
       - subject
       - credit
       - profile
-      - profiles.${profile}
+      - profiles.${profile}.folds
+      - profiles.${profile}.search
       - approaches.missing_code
     outs:
       - reports/chapters/preparation.ipynb: *plain
@@ -324,7 +326,10 @@ stages:
       - subject
       - credit
       - profile
-      - profiles.${profile}
+      - profiles.${profile}.folds
+      - profiles.${profile}.search
+      - profiles.${profile}.targets
+      - profiles.${profile}.quadratic_rows
       - threshold
       - data
     outs:
@@ -351,7 +356,10 @@ stages:
         - subject
         - credit
         - profile
-        - profiles.${profile}
+        - profiles.${profile}.folds
+        - profiles.${profile}.search
+        - profiles.${profile}.imputation
+        - profiles.${profile}.selection
         - approaches
       outs:
         - reports/chapters/approach_${item}.ipynb: *plain
@@ -380,7 +388,8 @@ stages:
         - subject
         - credit
         - profile
-        - profiles.${profile}
+        - profiles.${profile}.folds
+        - profiles.${profile}.search
         - shuffle
         - boosters
       outs:
@@ -410,7 +419,8 @@ stages:
       - subject
       - credit
       - profile
-      - profiles.${profile}
+      - profiles.${profile}.folds
+      - profiles.${profile}.search
       - shuffle
     outs:
       - reports/chapters/comparison.ipynb: *plain
@@ -434,7 +444,8 @@ stages:
       - subject
       - credit
       - profile
-      - profiles.${profile}
+      - profiles.${profile}.folds
+      - profiles.${profile}.search
       - shuffle
     outs:
       - reports/chapters/audit.ipynb: *plain
@@ -479,7 +490,8 @@ stages:
       - subject
       - credit
       - profile
-      - profiles.${profile}
+      - profiles.${profile}.folds
+      - profiles.${profile}.search
       - shuffle
       - models
       - boosters

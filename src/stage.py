@@ -6,6 +6,7 @@ As a script in src/, it imports the code beside it: the same files that DVC watc
 import importlib
 import os
 import sys
+import warnings
 from pathlib import Path
 
 
@@ -15,6 +16,8 @@ def main(name: str, *arguments: str) -> None:
         os.environ[f"{library}_NUM_THREADS"] = "1"
     # jsonschema builds a parser with this optional package on import: a second for each chapter.
     sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
+    # joblib replaces a worker that has grown, as by importing TensorFlow. No work is lost.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs")
 
     from ennui.core import lock
     from ennui.core.errors import InputError

@@ -1,15 +1,18 @@
 """A study's folder: its parameters, and the tables that its stages pass to each other."""
 
+from __future__ import annotations
+
 import json
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from ennui.core.params import Params, read_yaml, validate
 from ennui.core.writing import ready, write_text
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 APPROACHES = (1, 2, 3)
 NO_APPROACH = 0  # that of a challenger in results/; in scores.csv it is empty
@@ -38,6 +41,8 @@ class Study:
         return self.root / "reports"
 
     def load(self, name: str) -> pd.DataFrame:
+        import pandas as pd  # not needed by the process that only runs a chapter
+
         return pd.read_parquet(self.results / f"{name}.parquet")
 
     def save(self, name: str, table: pd.DataFrame) -> None:

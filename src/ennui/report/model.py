@@ -2,8 +2,9 @@
 
 import json
 
+import numpy as np
 import pandas as pd
-import seaborn as sns
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import MaxNLocator
 
 from ennui.core.params import read_yaml
@@ -138,18 +139,23 @@ class Model(Chapter):
         )
         figure.set_figwidth(style.WIDTH * (1 + 2 * len(self.approaches)) / 7)
         for row, protocol in zip(grid, ("thesis", "new_people"), strict=True):
-            shades = sns.light_palette(style.PROTOCOL_COLOURS[protocol], as_cmap=True)
+            shades = LinearSegmentedColormap.from_list(
+                "", ["white", style.PROTOCOL_COLOURS[protocol]]
+            )
             for axes, approach in zip(row, self.approaches, strict=True):
                 rows = predictions[
                     (predictions["protocol"] == protocol) & (predictions["approach"] == approach)
                 ]
                 counts = (2 * rows["positive"] + rows["predicted"]).value_counts()
                 matrix = counts.reindex(range(4), fill_value=0).to_numpy().reshape(2, 2)
-                classes = ["negative", "positive"]
-                sns.heatmap(
-                    matrix, annot=True, fmt="d", cmap=shades, vmin=0, cbar=False,
-                    xticklabels=classes, yticklabels=classes, ax=axes,
-                )  # fmt: skip
+                axes.imshow(matrix, cmap=shades, vmin=0, aspect="auto")
+                for (answer, verdict), count in np.ndenumerate(matrix):
+                    dark = protocol == "new_people" and count > 0.6 * matrix.max()
+                    ink = "white" if dark else style.INK
+                    axes.text(verdict, answer, count, ha="center", va="center", color=ink)
+                axes.set_xticks([0, 1], ["negative", "positive"])
+                axes.set_yticks([0, 1], ["negative", "positive"], rotation=90, va="center")
+                axes.spines[:].set_visible(False)
                 axes.set_title(APPROACH_LABELS[approach] if protocol == "thesis" else "", size=9)
                 axes.set_ylabel(self.protocols[protocol] if axes is row[0] else "", weight="bold")
         figure.supxlabel("the model's verdict", size=10)

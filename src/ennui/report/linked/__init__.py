@@ -20,7 +20,9 @@ def linked_views(x: pd.DataFrame, with_rows: bool) -> str:
     views = [
         {
             "name": name,
-            "labels": [f"{v:.3g}" for v in x[name].groupby(bands[name]).median()],
+            "labels": [
+                f"{v:.{4 if abs(v) >= 999 else 3}g}" for v in x[name].groupby(bands[name]).median()
+            ],
             "pairs": [_counts(bands[name], bands[other], with_rows) for other in x],
         }
         for name in x
@@ -29,7 +31,9 @@ def linked_views(x: pd.DataFrame, with_rows: bool) -> str:
     if with_rows and x.shape[1] > 2:
         some = x.iloc[:, 1:3].dropna()
         some = some.sample(min(len(some), MOST_DOTS), random_state=0)
-        places = some.rank(method="first", pct=True).round(3)
+        # Equal values are spread at random, and differently along each axis.
+        mixed = [some[name].sample(frac=1, random_state=n) for n, name in enumerate(some, start=1)]
+        places = pd.concat([v.rank(method="first", pct=True) for v in mixed], axis=1).round(3)
         dots = places.join(bands.fillna(-1), rsuffix=" band").to_numpy().tolist()
     page = Template(
         (Path(__file__).parent / "views.html").read_text(encoding="utf-8"), autoescape=True

@@ -78,7 +78,7 @@ class Chapter:
 def _save(figure: Figure, stem: Path) -> bytes:
     """Write a PDF and a PNG with no date in them, laying the figure out only once."""
     figure.draw_without_rendering()
-    figure.set_layout_engine("none")
+    figure.set_layout_engine(None)
     box, drawn = figure.get_tightbbox().padded(0.1), io.BytesIO()
     figure.savefig(stem.with_suffix(".pdf"), bbox_inches=box, metadata={"CreationDate": None})
     figure.savefig(drawn, format="png", bbox_inches=box)

@@ -1,48 +1,63 @@
 """Run a notebook through papermill, so that the same inputs give the same bytes."""
 
-import sys
-from pathlib import Path
-from typing import Any
+from __future__ import annotations
 
-import nbformat
-import papermill
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 from jupyter_client.kernelspec import KernelSpecManager
-from jupyter_client.manager import AsyncKernelManager
+from jupyter_client.manager import KernelManager
 
 from ennui.core.errors import InputError
 from ennui.core.writing import write_text
 
+if TYPE_CHECKING:
+    import nbformat
 
-class OwnKernel(AsyncKernelManager):
+
+@contextmanager
+def _own_kernel(folder: Path) -> Iterator[KernelManager]:
     """With no folder of kernels to look in, Jupyter starts the interpreter that it runs in."""
-
-    def __init__(self, **options: Any) -> None:
-        specs = KernelSpecManager(kernel_dirs=[])
-        super().__init__(**options, kernel_spec_manager=specs, transport_encryption="auto")
+    kernel = KernelManager(
+        kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
+        client_class="jupyter_client.asynchronous.AsyncKernelClient",
+        transport_encryption="auto",
+    )
+    preload = [
+        "--IPKernelApp.exec_lines=import pandas, matplotlib.figure",
+        "--HistoryManager.hist_file=:memory:",
+    ]
+    kernel.start_kernel(cwd=str(folder), extra_arguments=preload)
+    try:
+        yield kernel
+    finally:
+        kernel.shutdown_kernel(now=True)
 
 
 def run_notebook(source: Path, target: Path, parameters: dict[str, str]) -> None:
-    known = papermill.inspect_notebook(source)
-    if unknown := parameters.keys() - known.keys():
-        raise InputError(
-            f"{source.name} has no parameter {min(unknown)}. It takes {', '.join(known)}."
-        )
-    try:
-        notebook = papermill.execute_notebook(
-            source,
-            None,
-            {name: int(text) if text.isdecimal() else text for name, text in parameters.items()},
-            cwd=source.parent,
-            kernel_name="python3",
-            kernel_manager_class=OwnKernel,
-            progress_bar=False,
-            shutdown_kernel="immediate",
-        )
-    except papermill.PapermillExecutionError as error:
-        raise InputError(
-            f"The chapter {target.stem} failed in cell {error.exec_count} of {source.name}: "
-            f"{error.ename}: {error.evalue}"
-        ) from None
+    with _own_kernel(source.parent) as kernel:
+        # Imported only now, while the kernel does its own imports on another core.
+        import nbformat
+        import papermill
+
+        known = papermill.inspect_notebook(source)
+        if unknown := parameters.keys() - known.keys():
+            raise InputError(
+                f"{source.name} has no parameter {min(unknown)}. It takes {', '.join(known)}."
+            )
+        values = {name: int(v) if v.isdecimal() else v for name, v in parameters.items()}
+        try:
+            notebook = papermill.execute_notebook(
+                source, None, values, kernel_name="python3", km=kernel, progress_bar=False
+            )
+        except papermill.PapermillExecutionError as error:
+            raise InputError(
+                f"The chapter {target.stem} failed in cell {error.exec_count} of {source.name}: "
+                f"{error.ename}: {error.evalue}"
+            ) from None
     write_text(target, nbformat.writes(_steady(notebook)) + "\n")
 
 

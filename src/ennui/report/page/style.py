@@ -3,14 +3,15 @@
 from typing import Any
 
 import matplotlib as mpl
-import seaborn as sns
+import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
 WIDTH = 8.0  # inches
 DPI = 120
-FONT = "DejaVu Sans"
+FONT, FONT_SIZE = "DejaVu Sans", 10
+PDF_FONTS = 3  # 42 embeds TrueType, which some publishers ask for; it takes longer
 EAST_ASIAN_FONTS = [  # those of Linux, Windows and macOS, for characters that FONT lacks
     *["Noto Sans CJK JP", "WenQuanYi Micro Hei", "Microsoft YaHei", "Yu Gothic", "Malgun Gothic"],
     *["Arial Unicode MS", "Hiragino Sans", "Apple SD Gothic Neo"],
@@ -29,14 +30,20 @@ APPROACH_COLOURS = {0: PLAIN, 1: "#009E73", 2: "#CC79A7", 3: "#D55E00"}
 
 
 def apply() -> None:
-    sns.set_theme(context="notebook", style="ticks", font_scale=0.85)
+    matplotlib.style.use("seaborn-v0_8-ticks")
     installed = set(fontManager.get_font_names())
     mpl.rcParams["font.family"] = [FONT, *(font for font in EAST_ASIAN_FONTS if font in installed)]
     # A column called "cost in $ or US$" is text, not a formula.
     mpl.rcParams.update(
         {
             "text.parse_math": False,
-            "pdf.fonttype": 42,  # many publishers refuse the default, Type 3
+            "pdf.fonttype": PDF_FONTS,
+            **dict.fromkeys(["font.size", "axes.labelsize", "axes.titlesize"], FONT_SIZE),
+            **dict.fromkeys(
+                ["xtick.labelsize", "ytick.labelsize", "legend.fontsize"], 0.92 * FONT_SIZE
+            ),
+            "patch.edgecolor": "white",
+            "patch.force_edgecolor": True,
             "axes.formatter.useoffset": False,
             "axes.spines.top": False,
             "axes.spines.right": False,
