@@ -12,10 +12,11 @@ from ennui.core.params import Params
 from ennui.data.sources import scale
 from ennui.data.table import Reading, features
 
-# Minutes on two cores for all models, by rows of 42 features: see docs/performance.md.
+# Minutes on two cores for all models, by rows of 42 features. Those of docs/performance.md are
+# measured, and the rest are estimated from them.
 MINUTES = {
-    "quick": {1_500: 3, 15_000: 5, 150_000: 20},
-    "standard": {150: 5, 1_500: 8, 15_000: 35},
+    "quick": {1_500: 4, 150_000: 22},
+    "standard": {150: 6, 1_500: 9, 15_000: 45},
     "thesis": {150: 15, 1_500: 45, 15_000: 300},
 }
 CLOSE = 0.7  # a correlation with the rating that sensors do not reach
