@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from jupyter_client.kernelspec import KernelSpecManager
@@ -17,24 +19,28 @@ from ennui.core.writing import write_text
 if TYPE_CHECKING:
     import nbformat
 
+KERNEL_OPTIONS = [
+    "--IPKernelApp.exec_lines=import pandas, matplotlib.figure",
+    "--HistoryManager.hist_file=:memory:",
+]
+
 
 @contextmanager
 def _own_kernel(folder: Path) -> Iterator[KernelManager]:
     """With no folder of kernels to look in, Jupyter starts the interpreter that it runs in."""
-    kernel = KernelManager(
-        kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
-        client_class="jupyter_client.asynchronous.AsyncKernelClient",
-        transport_encryption="auto",
-    )
-    preload = [
-        "--IPKernelApp.exec_lines=import pandas, matplotlib.figure",
-        "--HistoryManager.hist_file=:memory:",
-    ]
-    kernel.start_kernel(cwd=str(folder), extra_arguments=preload)
-    try:
-        yield kernel
-    finally:
-        kernel.shutdown_kernel(now=True)
+    with TemporaryDirectory() as private:
+        # Another program can take a port between its choice and its use. Windows has only ports.
+        sockets = {} if os.name == "nt" else {"transport": "ipc", "ip": f"{private}/kernel"}
+        kernel = KernelManager(
+            kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
+            client_class="jupyter_client.asynchronous.AsyncKernelClient",
+            **(sockets or {"transport_encryption": "auto"}),
+        )
+        kernel.start_kernel(cwd=str(folder), extra_arguments=KERNEL_OPTIONS)
+        try:
+            yield kernel
+        finally:
+            kernel.shutdown_kernel(now=True)
 
 
 def run_notebook(source: Path, target: Path, parameters: dict[str, str]) -> None:
