@@ -67,9 +67,16 @@ def memory(process: psutil.Process) -> int:
     return 0
 
 
+def cpu_seconds() -> float:
+    """Of the runs that have ended. Unlike the clock, it ignores other work on the machine."""
+    times = psutil.Process().cpu_times()
+    return times.children_user + times.children_system
+
+
 def measure(profile: str, cohorts: int, folder: Path) -> str:
     rows = write_cohorts(cohorts, folder / "table.csv")
     start, peak, unsaved = time.perf_counter(), 0, Unsaved(folder / "study", psutil.cpu_count())
+    busy = cpu_seconds()
     run = psutil.Popen(["ennui", "run", "table.csv", *OPTIONS.split(), profile], cwd=folder)
     while run.poll() is None:
         peak = max(peak, memory(run))
@@ -78,7 +85,8 @@ def measure(profile: str, cohorts: int, folder: Path) -> str:
     if run.returncode:
         raise SystemExit("The run failed.")
     return (
-        f"{profile}, {rows:,} rows: {time.perf_counter() - start:.0f} s, {peak / 1e9:.1f} GB, "
+        f"{profile}, {rows:,} rows: {time.perf_counter() - start:.0f} s, "
+        f"{cpu_seconds() - busy:.0f} CPU-s, {peak / 1e9:.1f} GB, "
         f"at most {unsaved.longest:.0f} s between checkpoints"
     )
 
