@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 APPROACHES = (1, 2, 3)
 NO_APPROACH = 0  # that of a challenger in results/; in scores.csv it is empty
+GUESSES = ["selected", "always_positive", "person_mean"]  # in scores.csv, but not families
 
 
 @dataclass(frozen=True)

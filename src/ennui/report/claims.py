@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from ennui.core.study import GUESSES
 from ennui.report.page import words
 
 PRIVATE = (
@@ -12,44 +13,68 @@ PRIVATE = (
 )
 
 
+class Results(NamedTuple):
+    scores: pd.DataFrame  # the published ones, or ours under the thesis protocol
+    binnings: pd.DataFrame | None  # each one's best accuracy and class counts, if they were run
+
+
 class Claim(NamedTuple):
     claim: str
     where: str
-    measure: Callable[[pd.DataFrame], str] | None  # of the thesis protocol's or published scores
+    measure: Callable[[Results], str] | None
     checkable: str = PRIVATE
 
 
-def _best(scores: pd.DataFrame, metric: str = "f1") -> pd.Series:
-    return scores[scores["metric"] == metric].groupby("model")["value"].max()
+def _best(results: Results, metric: str = "f1") -> pd.Series:
+    return results.scores[results.scores["metric"] == metric].groupby("model")["value"].max()
 
 
-def _network_accuracy(scores: pd.DataFrame) -> str:
-    return f"accuracy {_best(scores, 'accuracy')['ann']:.2f}"
+def _commonest(binnings: pd.DataFrame) -> pd.Series:
+    counts = binnings.set_index("binning")["counts"].str.split("/").explode().astype(int)
+    return counts.groupby("binning").max() / counts.groupby("binning").sum()
 
 
-def _network_rank(scores: pd.DataFrame) -> str:
-    if "ann" not in (best := _best(scores).drop(words.GUESSES, errors="ignore")):
+def _network_accuracy(results: Results) -> str:
+    best = _best(results, "accuracy")
+    share = best.get("always_positive") or _commonest(results.binnings)["two_intervals"]
+    return f"accuracy {best['ann']:.2f}, always the commoner class {max(share, 1 - share):.2f}"
+
+
+def _binning(results: Results) -> str:
+    if results.binnings is None:
+        return ""
+    accuracy = results.binnings.set_index("binning")["accuracy"]
+    best = accuracy.idxmax()
+    return (
+        f"best: {words.BINNINGS[best]}, accuracy {accuracy[best]:.2f}, always the commonest class "
+        f"{_commonest(results.binnings)[best]:.2f}"
+    )
+
+
+def _network_rank(results: Results) -> str:
+    if "ann" not in (best := _best(results).drop(GUESSES, errors="ignore")):
         return "first; its score is on a missing page"
     return f"rank {best.rank(ascending=False, method='min')['ann']:.0f} of {len(best)}"
 
 
-def _spectral(scores: pd.DataFrame) -> str:
-    best = _best(scores)
+def _spectral(results: Results) -> str:
+    best = _best(results)
     always = f", always positive {best['always_positive']:.3f}" if "always_positive" in best else ""
     return f"F1 {best['spectral']:.3f}{always}"
 
 
-def _against_tree(model: str) -> Callable[[pd.DataFrame], str]:
-    return lambda scores: "F1 {:.3f} against {:.3f}".format(*_best(scores)[[model, "tree"]])
+def _against_tree(model: str) -> Callable[[Results], str]:
+    return lambda results: "F1 {:.3f} against {:.3f}".format(*_best(results)[[model, "tree"]])
 
 
-def _tree_by_approach(scores: pd.DataFrame) -> str:
-    tree = scores.query("model == 'tree' and metric == 'f1'").sort_values("approach")
+def _tree_by_approach(results: Results) -> str:
+    tree = results.scores.query("model == 'tree' and metric == 'f1'").sort_values("approach")
     return "F1 " + ", ".join(f"{value:.3f}" for value in tree["value"])
 
 
 CLAIMS = [
     Claim("A network can tell boredom from a phone", "Abstract, chapter 6", _network_accuracy),
+    Claim("Two equal intervals of the rating give the best accuracy", "Table 3.6", _binning),
     Claim("The network has the highest F1", "Chapter 6", _network_rank),
     Claim("Spectral clustering is among the best models", "Section 5.1.2, Table 5.12", _spectral),
     Claim(
@@ -78,14 +103,10 @@ CLAIMS = [
 ]
 
 
-def ledger(published: pd.DataFrame, ours: dict[str, pd.DataFrame]) -> pd.DataFrame:
-    """`ours` holds each data set's scores under its title. Challengers are not the thesis's."""
-    comparable = {
-        title: s[
-            (s["protocol"] == "thesis") & (s["approach"].notna() | s["model"].isin(words.GUESSES))
-        ]
-        for title, s in ours.items()
-    }
+def ledger(published: Results, ours: dict[str, Results]) -> pd.DataFrame:
+    """`ours` holds each data set's results under its title. Challengers are not the thesis's."""
+    of_thesis = f"protocol == 'thesis' and (approach.notna() or model in {GUESSES})"
+    comparable = {title: r._replace(scores=r.scores.query(of_thesis)) for title, r in ours.items()}
     return pd.DataFrame(
         {"claim": claim, "where": where}
         | {

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from ennui.core.params import Search
-from ennui.core.study import NO_APPROACH, read_json
+from ennui.core.study import GUESSES, NO_APPROACH, read_json
 from ennui.report.page import dots, style, words
 from ennui.report.page.chapter import Chapter
 
@@ -44,7 +44,7 @@ class Comparison(Chapter):
         return list(inner.sort_values(ascending=False, kind="stable").index)
 
     def gap(self) -> None:
-        auc = self.scores.query("metric == 'auc' and model not in @words.GUESSES")
+        auc = self.scores.query("metric == 'auc' and model not in @GUESSES")
         wide = auc.pivot(index=["model", "approach"], columns="protocol", values="value")
         drop = wide["thesis"] - wide["new_people"]
         self.say(
@@ -56,7 +56,7 @@ class Comparison(Chapter):
     def against_always(self) -> None:
         f1 = self.scores.query("metric == 'f1' and protocol == 'thesis'")
         always = f1.loc[f1["model"] == "always_positive", "value"].item()
-        models = f1.loc[~f1["model"].isin(words.GUESSES), "value"]
+        models = f1.loc[~f1["model"].isin(GUESSES), "value"]
         ours = (
             f"Here, always answering positive has an F1 of {always:.3f}, and "
             f"{(models > always).sum()} of the {len(models)} searches beat it with "
@@ -94,7 +94,7 @@ class Comparison(Chapter):
         f1 = {n: s.query("metric == 'f1' and protocol == 'thesis'") for n, s in sources.items()}
         f1["published"] = self.published("scores").query("metric == 'f1'")
         best = pd.DataFrame({name: s.groupby("model")["value"].max() for name, s in f1.items()})
-        table = best.drop(words.GUESSES).dropna(subset="full budget")
+        table = best.drop(GUESSES).dropna(subset="full budget")
         table = table.sort_values("full budget", ascending=False, kind="stable")
         self.table("thesis_size", table.add_prefix("best F1, ").reset_index(names="model"))
         full = best["full budget"]
@@ -120,7 +120,7 @@ class Comparison(Chapter):
         self.table("picks", table)
 
     def summary(self) -> None:
-        rows = self.scores[self.scores["model"].isin(words.GUESSES)]
+        rows = self.scores[self.scores["model"].isin(GUESSES)]
         rows = rows.assign(score=rows.apply(words.interval, axis="columns"))
         table = rows.pivot(index=["protocol", "model"], columns="metric", values="score")
         table = table.loc[

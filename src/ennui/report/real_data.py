@@ -3,8 +3,8 @@
 import pandas as pd
 
 from ennui.core.params import Search
-from ennui.core.study import read_json
-from ennui.report.claims import ledger
+from ennui.core.study import GUESSES, read_json
+from ennui.report.claims import Results, ledger
 from ennui.report.page import dots, evidence, style, verdict, words
 from ennui.report.page.chapter import Chapter
 
@@ -19,11 +19,7 @@ class RealData(Chapter):
             (read_json(folder / "stamp.json"), pd.read_csv(folder / "scores.csv"))
             for folder in folders
         ]
-        self.audits = {
-            stamp["title"]: read_json(folder / "audit.json")
-            for folder, (stamp, _) in zip(folders, self.studies, strict=True)
-            if (folder / "audit.json").exists()
-        }
+        self.folders = {s["title"]: f for f, (s, _) in zip(folders, self.studies, strict=True)}
 
     def sources(self) -> None:
         columns = ["title", "rows", "people", "features", "positives", "people_with_positives"]
@@ -51,7 +47,7 @@ class RealData(Chapter):
         """The selected model and the baselines."""
         scores = pd.concat(scores.assign(study=stamp["title"]) for stamp, scores in self.studies)
         for metric in ("auc", "auc_within_person", "f1"):
-            rows = scores[scores["model"].isin(words.GUESSES) & (scores["metric"] == metric)]
+            rows = scores[scores["model"].isin(GUESSES) & (scores["metric"] == metric)]
             rows = rows.assign(score=rows.apply(words.interval, axis="columns"))
             table = rows.pivot(index=["study", "model"], columns="protocol", values="score")
             table = table[list(words.protocols(True, scores))].rename(columns=words.PROTOCOLS)
@@ -61,9 +57,7 @@ class RealData(Chapter):
     def audit(self) -> None:
         for number, (stamp, scores) in enumerate(self.studies, start=1):
             self.say(f"### {words.text(stamp['title'])}")
-            if not (audit := self.audits.get(stamp["title"])):
-                self.say("This stored result has no audit. `make real` computes one.")
-                continue
+            audit = read_json(self.folders[stamp["title"]] / "audit.json")
             self.say(verdict.in_words(scores))
             figure, axes = style.canvas(2.8)
             evidence.draw_walk(axes, audit, words.PROTOCOLS)
@@ -76,9 +70,13 @@ class RealData(Chapter):
             self.table(f"checks_{number}", evidence.checks(audit))
 
     def claims(self) -> None:
-        ours = {f"ours: {stamp['title']}": scores for stamp, scores in self.studies}
+        ours = {
+            f"ours: {title}": Results(*(pd.read_csv(f / f"{name}.csv") for name in Results._fields))
+            for title, f in self.folders.items()
+        }
         stored = pd.read_csv(self.study.reports / "thesis_size" / "scores.csv")
-        table = ledger(self.published("scores"), ours | {"ours: simulated, no evidence": stored})
+        ours["ours: simulated, no evidence"] = Results(stored, None)
+        table = ledger(Results(self.published("scores"), self.published("targets")), ours)
         self.save("claims", table)
         for _, claim in table.iterrows():
             numbers = claim.iloc[2:-1][lambda cells: cells != ""]
@@ -89,7 +87,7 @@ class RealData(Chapter):
 
     def every_model(self) -> None:
         for number, (stamp, scores) in enumerate(self.studies, start=1):
-            order = sorted(set(scores["model"]) - set(words.GUESSES))
+            order = sorted(set(scores["model"]) - set(GUESSES))
             figure = dots.every_model(scores, "auc", order, words.protocols(True, scores))
             self.figure(f"models_{number}", figure, f"{stamp['title']}: AUC with 95% intervals.")
 

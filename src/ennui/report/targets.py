@@ -4,14 +4,8 @@ import pandas as pd
 
 from ennui.report.page import style
 from ennui.report.page.chapter import Chapter
-from ennui.report.page.words import listed, positive_class
+from ennui.report.page.words import BINNINGS, listed, positive_class
 
-BINNINGS = {
-    "two_intervals": "two equal intervals",
-    "two_counts": "two equal counts",
-    "three_intervals": "three equal intervals",
-    "three_counts": "three equal counts",
-}
 SETTINGS = ["kernel", "degree", "C", "gamma"]
 
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ennui.core.study import Study, write_csv, write_json
+from ennui.core.study import GUESSES, Study, write_csv, write_json
 from ennui.evaluation.folds import scopes
 from ennui.evaluation.scoring import baselines, pick, score, selected
 
@@ -32,7 +32,6 @@ def _write_for_dvc(study: Study, scores: pd.DataFrame) -> None:
     headline = scores[scores["model"] == "selected"].dropna(subset="value").groupby("protocol")
     metrics = {name: rows.set_index("metric")["value"].to_dict() for name, rows in headline}
     write_json(study.reports / "metrics.json", {"data": scores["data"].iloc[0], **metrics})
-    guesses = scores["model"].isin(["selected", "always_positive", "person_mean"])
-    auc = scores[(scores["metric"] == "auc") & ~guesses]
+    auc = scores[(scores["metric"] == "auc") & ~scores["model"].isin(GUESSES)]
     wide = auc.pivot(index=["data", "model", "approach"], columns="protocol", values="value")
     write_csv(study.reports / "auc.csv", wide.reset_index())

@@ -5,10 +5,13 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from ennui.core.checkpoint import versions
-from ennui.core.study import Study, input_files, write_json
+from ennui.core.study import Study, input_files, write_csv, write_json
 from ennui.core.writing import write_text
 from ennui.data.table import features
+from ennui.evaluation.targets import GENES
 
 
 def commit(root: Path) -> str:
@@ -41,6 +44,16 @@ def publish(study: Study, folder: Path, **notes: object) -> None:
     write_json(folder / "stamp.json", notes | stamp | conditions(study))
     if (study.results / "audit").exists():
         write_json(folder / "audit.json", study.load_json("audit/audit"))
+    if (study.results / "targets").exists():
+        write_csv(folder / "binnings.csv", _binnings(study))
+
+
+def _binnings(study: Study) -> pd.DataFrame:
+    """The best accuracy of the target grid, and the sizes of the classes."""
+    means = study.load("targets/grid").groupby(["binning", *GENES])["accuracy"].mean()
+    sizes = study.load("targets/classes").astype({"rows": str}).groupby("binning")["rows"]
+    best = means.groupby("binning").max().to_frame()
+    return best.assign(counts=sizes.agg("/".join)).reset_index()
 
 
 def conditions(study: Study) -> dict[str, Any]:

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ennui.core.study import GUESSES
 from ennui.report.page import style, words
 
 METRICS = {
@@ -54,7 +55,7 @@ def ladder(axes: Axes, scores: pd.DataFrame, names: dict[str, str]) -> None:
     axes.axvline(0.5, color=style.GREY, linewidth=1, label="guessing")
     for height, protocol in enumerate(names):
         rows, below = auc[auc["protocol"] == protocol], height + 0.28
-        others = rows.loc[~rows["model"].isin(words.GUESSES), "value"]
+        others = rows.loc[~rows["model"].isin(GUESSES), "value"]
         axes.plot(others, [below] * len(others), "|", color=style.GREY, label="every model")
         own = rows.loc[rows["model"] == "person_mean", "value"]
         label = "the person's own rate, with no sensor"

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from ennui.core.params import Search
-from ennui.core.study import Study
+from ennui.core.study import GUESSES, Study
 
 PROTOCOLS = {
     "thesis": "rows shuffled",
@@ -14,7 +14,12 @@ PROTOCOLS = {
     "known_people": "later answers",
     "new_people": "people held out",
 }
-GUESSES = ["selected", "always_positive", "person_mean"]  # in scores.csv, but not families
+BINNINGS = {
+    "two_intervals": "two equal intervals",
+    "two_counts": "two equal counts",
+    "three_intervals": "three equal intervals",
+    "three_counts": "three equal counts",
+}
 APPROACHES = {1: "as prepared", 2: "gaps predicted", 3: "features selected"}
 SPECIAL = r"[\\`*_{}\[\]<>&$|#~!\"@]|:(?=//)"
 
