@@ -261,6 +261,37 @@ stages:
     outs:
       - results/audit: *plain
 
+  export:
+    desc: Tune, score and convert the network for a phone
+    cmd: python src/stage.py export
+    deps:
+      - results/folds.parquet
+      - results/table
+      - src/stage.py
+      - src/ennui/core
+      - src/ennui/data
+      - src/ennui/evaluation
+      - src/ennui/models/__init__.py
+      - src/ennui/models/ann.py
+      - src/ennui/models/shared
+      - src/ennui/phone/convert.py
+      - src/ennui/phone/inputs.py
+      - src/ennui/phone/network.py
+      - src/ennui/search
+      - src/ennui/stages/export.py
+      - src/ennui/stages/prepared.py
+    params:
+      - seed
+      - mutation
+      - data.sentinels
+      - deployment.after_answer
+      - deployment.epochs
+      - deployment.batch_size
+      - profiles.${profile}.search
+      - profiles.${profile}.quadratic_rows
+    outs:
+      - results/export: *plain
+
   exploration:
     cmd: python src/stage.py chapter notebooks/01_exploration.ipynb exploration
     deps:
@@ -451,6 +482,40 @@ stages:
       - reports/chapters/audit.ipynb: *plain
       - reports/figures/audit: *plain
       - reports/tables/audit: *plain
+
+  deployment:
+    cmd: python src/stage.py chapter notebooks/08_deployment.ipynb deployment
+    deps:
+      - notebooks/08_deployment.ipynb
+      - reports/scores.csv
+      - results/export
+      - results/folds.parquet
+      - results/table
+      - src/stage.py
+      - src/ennui/core
+      - src/ennui/data
+      - src/ennui/evaluation
+      - src/ennui/phone
+      - src/ennui/report/deployment.py
+      - src/ennui/report/model_card.py
+      - src/ennui/report/page
+      - src/ennui/stages/chapter.py
+    params:
+      - subject
+      - credit
+      - seed
+      - profile
+      - profiles.${profile}.folds
+      - profiles.${profile}.search
+      - threshold
+      - data
+      - deployment.daily_cap
+      - deployment.quiet_hours
+    outs:
+      - reports/chapters/deployment.ipynb: *plain
+      - reports/figures/deployment: *plain
+      - reports/tables/deployment: *plain
+      - reports/model: *plain
 
   extra:
     foreach: ${extra_chapters}

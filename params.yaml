@@ -103,5 +103,15 @@ models:
 boosters:
   adaboost: {}
 
+# The network that is exported for a phone, and the nudges that it gives.
+deployment:
+  # Features that a phone cannot know before the person answers. The network goes without them.
+  after_answer: [time_difference, second_day_of_*, second_hour, second_minute, second_battery_level,
+    battery_spent, answered_at*, answer*time*, respon*time*, reaction*time*, submit*, "*latency*"]
+  epochs: 10
+  batch_size: 8
+  daily_cap: 3          # nudges for one person in a day
+  quiet_hours: [22, 8]  # no nudge from the first local hour until the second
+
 # Chapters that show results computed elsewhere, each in notebooks/<name>/.
 extra_chapters: [real_data]

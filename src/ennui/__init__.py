@@ -7,6 +7,8 @@ from typing import Any
 _HOMES = {
     "run": "ennui.project.api",
     "check": "ennui.project.api",
+    "windows": "ennui.phone.commands",
+    "predict": "ennui.phone.commands",
     "GeneticSearchCV": "ennui.estimator.search_cv",
     "Choice": "ennui.models.shared.space",
     "Integer": "ennui.models.shared.space",

@@ -18,8 +18,8 @@ app = typer.Typer(
 )
 
 
-def option(metavar: str, help: str) -> Any:
-    return typer.Option(metavar=metavar, help=help, show_default=False)
+def option(metavar: str, help: str, low: float | None = None, high: float | None = None) -> Any:
+    return typer.Option(metavar=metavar, help=help, show_default=False, min=low, max=high)
 
 
 FORMATS = "A row for each answer: CSV, TSV, Excel, Parquet, SPSS, Stata, JSON Lines or JSON."
@@ -123,17 +123,123 @@ def verify(
 
 @app.command()
 def simulate(
-    out: Annotated[Path, option("FILE", "The JSON file to write. It must not exist yet.")],
+    out: Annotated[Path, option("FILE", "The file to write. It must not exist yet.")],
+    logs: Annotated[bool, typer.Option("--logs", help="Write the phones' events as CSV.")] = False,
     seed: int = 0,
     person_effect: Annotated[float, typer.Option(help="How much people differ.")] = 1.0,
     moment_effect: Annotated[float, typer.Option(help="How much the moment matters.")] = 1.0,
 ) -> None:
-    """Write a simulated BoredomApp export, for `ennui run`."""
+    """Write a simulated BoredomApp export for `ennui run`, or logs for `ennui windows`."""
     from ennui.data.simulate import simulate
 
     if out.exists():
         raise InputError(f"{out} exists. Remove it, or choose another name.")
-    simulate(seed, person_effect, moment_effect).write(out)
+    cohort = simulate(seed, person_effect, moment_effect)
+    if not logs:
+        return cohort.write(out)
+    from ennui.phone.commands import check_target, write
+    from ennui.phone.simulate import simulated_logs
+
+    check_target(out, [])
+    return write(out, simulated_logs(cohort.records, seed))
+
+
+Logs = Annotated[Path, typer.Argument(help="A folder or a file: AWARE's CSV or SQLite, or events.")]
+Exported = Annotated[Path, typer.Argument(metavar="DIR", help="A study, or a model's folder.")]
+Table = Annotated[Path, typer.Argument(help="Windows, or a table with the study's columns.")]
+Out = Annotated[Path, option("CSV", "The file to write.")]
+Zone = Annotated[str, option("ZONE", "The people's time zone, such as Europe/Lisbon.")]
+AppList = Annotated[Path | None, option("CSV", "Changes to the list of apps: package, kind.")]
+Logged = Annotated[str, option("A,B", "Sources that were always on, such as calls,messages.")]
+
+
+@app.command()
+def windows(
+    logs: Logs,
+    out: Out,
+    timezone: Zone,
+    question: Annotated[
+        Text, option("WORDS", "Words of the question, if there are several.")
+    ] = None,
+    subject: Annotated[str, option("NAME", "The rating's column. Default: boredom.")] = "boredom",
+    apps: AppList = None,
+    logged: Logged = "",
+) -> None:
+    """Turn phone logs into a table of five-minute windows, with their answers."""
+    from ennui.phone import commands
+
+    commands.check_target(out, [logs, *filter(None, [apps])])
+    log = commands.open_logs(logs, zone := commands.known_zone(timezone), apps)
+    commands.check_target(out, commands.used_files(logs, log))
+    table, lines = commands.cut(log, zone, subject, question, _split(logged))
+    commands.write(out, table)
+    print(*lines, sep="\n")
+
+
+@app.command()
+def predict(
+    study: Exported, table: Table, out: Out, sheet: Sheet = None, encoding: Encoding = None
+) -> None:
+    """Add the exported model's `probability` to each row of TABLE."""
+    from ennui.phone import commands, model, scoring
+
+    commands.check_target(out, [table])
+    scored = scoring.score(exported := model.load(study), table, sheet, encoding)
+    commands.write(out, scored.table())
+    print(f"Scored {len(scored.probability):,} rows.", *scored.notes, exported.caveat, sep="\n")
+
+
+@app.command()
+def replay(
+    study: Exported,
+    logs: Logs,
+    out: Out,
+    timezone: Zone,
+    threshold: Annotated[
+        float | None, option("P", "Nudge above this probability. Default: the model's.", 0, 1)
+    ] = None,
+    daily_cap: Annotated[int | None, option("N", "The most nudges in a day.", 0)] = None,
+    quiet_hours: Annotated[
+        tuple[float, float] | None, option("FROM TO", "Local hours without a nudge.")
+    ] = None,
+    apps: AppList = None,
+    logged: Logged = "",
+) -> None:
+    """Feed logs through the windows and the model, and say when a phone would have nudged."""
+    from ennui.phone import commands, model
+
+    commands.check_target(out, [logs, *filter(None, [apps])])
+    exported = model.load(study)
+    log = commands.open_logs(logs, zone := commands.known_zone(timezone), apps)
+    commands.check_target(out, commands.used_files(logs, log))
+    policy = {"threshold": threshold, "daily_cap": daily_cap, "quiet_hours": quiet_hours}
+    table, lines = commands.replay(log, zone, exported, _split(logged), **policy)
+    commands.write(out, table)
+    print(*lines, exported.caveat, sep="\n")
+
+
+@app.command()
+def personalise(
+    study: Exported,
+    table: Table,
+    out: Annotated[Path, option("DIR", "A new folder for the person's model.")],
+    who: Annotated[Text, option("ID", "The person, if TABLE has several.")] = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+) -> None:
+    """Recalibrate the exported model from one person's answers in TABLE."""
+    from ennui.phone import model, scoring
+
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise InputError(f"{out} exists. Remove it, or choose another name.")
+    exported = model.load(study)
+    own, lines = scoring.personalise(exported, scoring.score(exported, table, sheet, encoding), who)
+    own.save(out)
+    print(*lines, exported.caveat, sep="\n")
+
+
+def _split(names: str) -> list[str]:
+    return names.replace(",", " ").lower().split()
 
 
 def _changes(arguments: dict[str, Any], *others: str) -> dict[str, Any]:

@@ -41,7 +41,8 @@ def in_process(tmp_path_factory):
         study = InProcess(tmp_path_factory.mktemp("study"))
         write_yaml(study.root / "params.yaml", params)
         study.save("table/rows", table)
-        study.save_json("table/about", {"simulated": True, "scale": [0, 100]})
+        about = {"boredomapp": False, "removals": [], "encoded": {}}
+        study.save_json("table/about", about | {"simulated": True, "scale": [0, 100]})
         study.stage("folds")
         return study
 

@@ -65,13 +65,13 @@ def test_declared_dependencies_cover_the_imports(stages):
 
 def test_no_fitting_stage_depends_on_a_notebook_or_on_report_code(stages):
     fitting = [s for s in stages.values() if s.cmd.split()[2] not in ("chapter", "book")]
-    assert len(fitting) == 27
+    assert len(fitting) == 28
     for dependency in (d.def_path for stage in fitting for d in stage.deps):
         assert not dependency.startswith(("notebooks", "reports/chapters", "src/ennui/report"))
 
 
 def test_imports_run_one_way():
-    layers = ["core", "data", "models", "search", "evaluation", "report"]
+    layers = ["core", "data", "models", "search", "evaluation", "phone", "report"]
     for height, layer in enumerate(layers):
         for path in (SOURCE / "ennui" / layer).rglob("*.py"):
             used = {
@@ -99,7 +99,7 @@ def test_fitting_stages_declare_the_keys_that_they_read_and_no_others(stages, in
     study = in_process(simulate().table().iloc[::5].reset_index(drop=True), ["svm"], ["adaboost"])
     params = study.params
     order = "folds targets approach1 approach2 approach3 search@svm bases boost@adaboost"
-    order += " scores evidence"
+    order += " scores evidence export"
     for name in order.split():
         read = set()
         vars(study)["params"] = Watched(params, read)

@@ -149,6 +149,24 @@ def test_a_study_without_the_optional_keys_opens_and_gains_none(tmp_path, table)
     assert path.read_text() == stored
 
 
+def test_a_study_from_before_the_export_gains_its_settings_unless_it_keeps_its_code(
+    tmp_path, monkeypatch
+):
+    out, style = tmp_path / "out", "src/ennui/report/page/style.py"
+    older = project.files.template() | {style: b"old"}
+    with monkeypatch.context() as patch:
+        patch.setattr(project.files, "template", lambda: older)
+        expected = project.run(out, None, {"seed": 5}).params
+    path = out / "params.yaml"
+    path.write_text(stored := re.sub(r"(?m)^deployment:\n(  .*\n)+", "", path.read_text()))
+    (out / style).write_bytes(b"mine")
+    project.run(out)
+    assert path.read_text() == stored
+    (out / style).unlink()
+    assert project.run(out).params == expected
+    assert "time_difference" in expected.deployment.after_answer
+
+
 def test_edited_parameters_and_comments_outlive_the_same_command(tmp_path, table):
     path = project.run(tmp_path / "out", table, COLUMNS).root / "params.yaml"
     edited = path.read_text().replace("fence: 3 ", "fence: 2 ") + "# my own note\n"

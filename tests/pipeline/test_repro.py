@@ -85,7 +85,7 @@ def test_dvc_shows_the_metrics_and_the_plot(study):
 
 def test_every_page_says_that_it_is_simulated_and_gives_its_budget(study):
     pages = [*study.glob("reports/**/*.html"), *study.glob("reports/chapters/*.ipynb")]
-    assert len(pages) == 1 + 2 * (3 + 3 + 18 + 2)
+    assert len(pages) == 1 + 2 * (3 + 3 + 18 + 3)
     for page in pages:
         text = page.read_text(encoding="utf-8")
         assert "Simulated data" in text
@@ -183,7 +183,8 @@ def test_forced_stages_write_the_same_bytes_with_another_number_of_workers(study
     before, params = reports(study), study / "params.yaml"
     params.write_text(re.sub(r"(?m)^jobs: 0", "jobs: 1", params.read_text()))
     searches = ["search@forest", "search@ann"]
-    forced = ["approach2", "approach3", *searches, "scores", "evidence", "model@forest", "book"]
+    forced = ["approach2", "approach3", *searches, "scores", "evidence", "export"]
+    forced += ["model@forest", "deployment", "book"]
     assert repro(study, "--force", "--single-item", *forced) == forced
     assert reports(study) == before
     assert repro(study) == []
@@ -204,6 +205,20 @@ def test_a_users_table_is_scored_and_is_not_called_simulated(own_table):
     for page in own_table.glob("reports/**/*.html"):
         prose = re.sub(r'src="data:[^"]+"', "", page.read_text(encoding="utf-8"))
         assert not re.search("(?i)simulated|bored|7654", prose), page
+
+
+def test_a_users_table_is_scored_by_its_exported_model_without_tensorflow(own_table):
+    table, out = own_table / "input" / "table.parquet", own_table.parent / "scored.csv"
+    program = (
+        "import sys; from ennui.cli import app; app(sys.argv[1:], standalone_mode=False);"
+        "assert not {'tensorflow', 'keras'} & set(sys.modules)"
+    )
+    call(own_table, "python", "-c", program, "predict", ".", table, "--out", out)
+    rows, scored = pd.read_parquet(table), pd.read_csv(out)
+    assert (own_table / "reports" / "model" / "tense.tflite").exists()
+    assert list(scored) == [HOSTILE, "'=1+1", *rows.columns[2:], "probability"]
+    np.testing.assert_allclose(scored[HOSTILE], rows[HOSTILE])
+    assert scored["probability"].corr(rows[HOSTILE]) > 0.5
 
 
 def test_a_dataframe_gets_the_same_scores_in_one_call(own_table):

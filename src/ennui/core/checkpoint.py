@@ -14,7 +14,7 @@ from ennui.core.writing import write_whole
 T = TypeVar("T")
 
 PACKAGE = Path(__file__).parents[1]
-FITTING = ["core", "data", "evaluation", "models", "search", "stages"]
+FITTING = ["core", "data", "evaluation", "models", "phone", "search", "stages"]
 LIBRARIES = ["keras", "numba", "numpy", "pandas", "scikit-learn", "scipy", "tensorflow", "xgboost"]
 
 

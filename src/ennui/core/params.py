@@ -21,6 +21,7 @@ from ennui.core.errors import InputError, suggest
 from ennui.core.writing import write_whole
 
 FoldCount = Annotated[int, Field(ge=2)]
+Hour = Annotated[float, Field(ge=0, le=24)]
 
 
 class Section(BaseModel):
@@ -112,6 +113,14 @@ class Approaches(Section):
     importance: Annotated[float, Field(ge=0)]
 
 
+class Deployment(Section):
+    after_answer: list[str] = []
+    epochs: PositiveInt = 10
+    batch_size: PositiveInt = 8
+    daily_cap: NonNegativeInt = 3
+    quiet_hours: tuple[Hour, Hour] = (22, 8)
+
+
 class Params(Section):
     subject: str
     credit: str
@@ -127,6 +136,7 @@ class Params(Section):
     models: Annotated[dict[str, dict[str, Any]], Field(min_length=1)]
     boosters: dict[str, dict[str, Any]]
     extra_chapters: list[str]
+    deployment: Deployment = Deployment()  # a study with its own, earlier code has none
 
     @model_validator(mode="after")
     def _profile_exists(self) -> Self:

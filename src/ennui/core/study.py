@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
+import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 APPROACHES = (1, 2, 3)
 NO_APPROACH = 0  # that of a challenger in results/; in scores.csv it is empty
 GUESSES = ["selected", "always_positive", "person_mean"]  # in scores.csv, but not families
+FORMULA = r"^(?=[=+\-@\t\r])(?![+-][\d.,]+(?:[eE][+-]?\d+)?$)"  # but not a number with a sign
 
 
 @dataclass(frozen=True)
@@ -73,5 +75,5 @@ def write_json(path: Path, value: Any) -> None:
 
 def write_csv(path: Path, table: pd.DataFrame) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    inert = table.replace(r"^([=+\-@\t\r])", r"'\1", regex=True)
+    inert = table.replace(FORMULA, "'", regex=True).rename(columns=partial(re.sub, FORMULA, "'"))
     write_text(path, inert.to_csv(index=False, lineterminator="\n", float_format="%.6g"))

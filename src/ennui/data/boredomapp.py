@@ -11,10 +11,9 @@ from ennui.core.errors import InputError
 from ennui.data.formats.files import read_text
 from ennui.data.formats.records import children, parse
 from ennui.data.reading import blank_values, drop_entries, make_table
-from ennui.data.table import Reading, Removal
+from ennui.data.table import SIMULATED, Reading, Removal
 
 NULL = -999
-SIMULATED = "simulated-"  # how the simulator's device ids begin, so that reports can say so
 SENSORS = [
     "accelerometer",
     "gravity",
@@ -69,9 +68,7 @@ def read_export(export: Any) -> Reading:
     numbers, entries = drop_entries(numbers, _unwanted_entries(records, numbers, second - first))
     records, first, second = (part.loc[numbers.index] for part in (records, first, second))
     measured, values = _blank_unwanted_values(numbers[list(RANGES)])
-    features = pd.concat(
-        [measured, _calendar(first, second), _derive(measured, first, second)], axis=1
-    )
+    features = with_derived(measured, first, second)
     columns = [Removal("column", "date part not used", 1, name) for name in UNUSED]
     table = make_table(records["device"], _time(records["key"], first), numbers["answer"], features)
     simulated = bool(records["device"].str.startswith(SIMULATED).any())
@@ -142,24 +139,26 @@ def day_of_week(date: pd.Series) -> pd.Series:
     return (date.dt.day_of_week + 1) % 7 + 1
 
 
-def _calendar(first: pd.Series, second: pd.Series) -> pd.DataFrame:
-    columns = {"year": first.dt.year, "month": first.dt.month}
-    for which, date in {"first": first, "second": second}.items():
-        columns |= {
-            f"{which}_day_of_month": date.dt.day,
-            f"{which}_day_of_week": day_of_week(date),
-            f"{which}_hour": date.dt.hour,
-            f"{which}_minute": date.dt.minute,
-        }
-    return pd.DataFrame(columns)
-
-
-def _derive(measured: pd.DataFrame, first: pd.Series, second: pd.Series) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "time_difference": (second - first).dt.total_seconds(),
-            "battery_spent": measured["first_battery_level"] - measured["second_battery_level"],
-            "missing_sensors": measured[SENSORS].isna().sum(axis=1),
-            "weekend": first.dt.day_of_week >= 5,
-        }
+def with_derived(
+    measured: pd.DataFrame, first: pd.Series, second: pd.Series | None = None
+) -> pd.DataFrame:
+    """The thesis's features. Without the answer's date, `second`, those of it are left out."""
+    columns = {"year": first.dt.year, "month": first.dt.month} | _calendar("first", first)
+    if second is not None:
+        columns |= _calendar("second", second)
+        columns["time_difference"] = (second - first).dt.total_seconds()
+    return measured.assign(
+        **columns,
+        battery_spent=measured["first_battery_level"] - measured["second_battery_level"],
+        missing_sensors=measured[SENSORS].isna().sum(axis=1),
+        weekend=(first.dt.day_of_week >= 5).astype(int),
     )
+
+
+def _calendar(which: str, date: pd.Series) -> dict[str, pd.Series]:
+    return {
+        f"{which}_day_of_month": date.dt.day,
+        f"{which}_day_of_week": day_of_week(date),
+        f"{which}_hour": date.dt.hour,
+        f"{which}_minute": date.dt.minute,
+    }

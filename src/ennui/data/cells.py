@@ -29,11 +29,18 @@ class Mark(NamedTuple):
     shown: bool
 
 
+def usual_mark(delimiter: str) -> Mark:
+    """Semicolons are the separator where the comma is the decimal mark."""
+    return Mark("," if delimiter == ";" else ".", shown=False)
+
+
 def refuse(column: pd.Series, wrong: pd.Series, complaint: str) -> None:
     """Stop at the first cell that is marked as wrong, if there is one."""
     if wrong.any():
         row = wrong.idxmax()
-        raise InputError(f"Row {row}, column {column.name!r}: {column[row][:60]!r} {complaint}")
+        raise InputError(
+            f"Row {row}, column {column.name!r}: {str(column[row])[:60]!r} {complaint}"
+        )
 
 
 def blank_if_missing(column: pd.Series) -> pd.Series:

@@ -10,6 +10,7 @@ from ennui.data.table import Removal
 HIGH = [77, 88, 97, 98, 99, 777, 888, 997, 998, 999, 8888, 9998, 9999, 99999, 999999]
 LOW = [-1, -7, -8, -9, *(-code for code in HIGH)]
 TIMES_BEYOND = 3
+CODE = "the code "  # how the reason for a removal begins
 
 
 def blank_codes(table: pd.DataFrame, spared: Sequence[str]) -> tuple[pd.DataFrame, list[Removal]]:
@@ -18,7 +19,7 @@ def blank_codes(table: pd.DataFrame, spared: Sequence[str]) -> tuple[pd.DataFram
         for code in codes_in(table[name].dropna().unique()):
             found = table[name] == code
             table[name] = table[name].mask(found)
-            removals.append(Removal("value", f"the code {code:g}", int(found.sum()), name))
+            removals.append(Removal("value", f"{CODE}{code:g}", int(found.sum()), name))
     return table, removals
 
 

@@ -70,10 +70,14 @@ def _dates(column: pd.Series, person: pd.Series) -> Column:
         return Column("dates that are ambiguous or broken; write them like 2020-01-31")
     if _fixed(times, person):
         return Column("one date for each person")
-    features = {f"{column.name}: weekday": times.dt.day_of_week + 1}
-    if (hours := times.dt.hour + times.dt.minute / 60).nunique() > 1:
-        features[f"{column.name}: hour"] = hours
-    return Column("dates", features)
+    parts = date_parts(times)
+    if parts["hour"].nunique() < 2:
+        del parts["hour"]
+    return Column("dates", {f"{column.name}: {part}": values for part, values in parts.items()})
+
+
+def date_parts(times: pd.Series) -> dict[str, pd.Series]:
+    return {"weekday": times.dt.day_of_week + 1, "hour": times.dt.hour + times.dt.minute / 60}
 
 
 def _categories(column: pd.Series, person: pd.Series) -> Column:

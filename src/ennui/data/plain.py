@@ -7,12 +7,20 @@ from pathlib import Path
 import pandas as pd
 
 from ennui.core.errors import InputError, suggest
-from ennui.data.cells import Mark, blank_if_missing, decimal_mark, is_numeric, refuse, to_numbers
+from ennui.data.cells import (
+    Mark,
+    blank_if_missing,
+    decimal_mark,
+    is_numeric,
+    refuse,
+    to_numbers,
+    usual_mark,
+)
 from ennui.data.columns import tidy_values, understand
 from ennui.data.formats import delimited
 from ennui.data.formats.grid import Grid, Request, tidy
 from ennui.data.reading import ON_REQUEST, drop_entries, make_table, matching
-from ennui.data.table import KEYS, Reading, Removal
+from ennui.data.table import KEYS, SIMULATED, Reading, Removal
 from ennui.data.times import to_times
 
 TOTALS = ["total", "totals", "grand total", "average"]
@@ -40,14 +48,12 @@ def interpret(
     grid: Grid, keys: list[str], drop: Sequence[str] = (), positive: str | None = None
 ) -> Reading:
     """Every column but the keys gives features, unless it cannot or a glob in `drop` names it."""
-    cells, unwanted = _drop_columns(_cells(grid, keys), keys, drop)
+    cells, unwanted = _drop_columns(named_cells(grid, keys), keys, drop)
     cells, entries = drop_entries(cells, _not_answers(cells, keys))
     ids, ratings, *times = (cells[key] for key in keys)
-    # Semicolons are the separator where the comma is the decimal mark.
-    usual = Mark("," if grid.delimiter == ";" else ".", shown=False)
-    mark = decimal_mark(cells.drop(columns=[keys[0], *keys[2:]]), usual)
+    mark = decimal_mark(cells.drop(columns=[keys[0], *keys[2:]]), usual_mark(grid.delimiter))
 
-    person, rating = tidy_values(ids), _rating(ratings, mark, positive)
+    person, rating = tidy_values(ids), to_ratings(ratings, mark, positive)
     time = to_times(times[0]) if times else pd.Series(pd.NaT, cells.index)
     used = person.where(rating.notna())
     columns = {name: understand(cells[name], used, mark) for name in cells.columns.drop(keys)}
@@ -57,6 +63,7 @@ def interpret(
     return Reading(
         make_table(person, time, rating, pd.DataFrame(features, cells.index)),
         (*entries, *unwanted, *left_out),
+        simulated=bool(person.str.startswith(SIMULATED).any()),
         read_as=grid.read_as + (", with decimal commas" if mark == Mark(",", True) else ""),
         encoded=tuple(
             (n, c.kind) for n, c in columns.items() if c.features and c.kind != "numbers"
@@ -64,20 +71,22 @@ def interpret(
     )
 
 
-def _cells(grid: Grid, keys: list[str]) -> pd.DataFrame:
+def named_cells(grid: Grid, keys: list[str], keep_gaps: bool = False) -> pd.DataFrame:
+    """Under tidy names. A row of nothing but words for a gap stays only with `keep_gaps`."""
     names = list(map(tidy, grid.cells.columns))
     for key in keys:
         if key not in names:
             encoding = " If they look garbled, give --encoding." * (not "".join(names).isascii())
             raise InputError(f"The table has no column {key!r}. {suggest(key, names)}{encoding}")
     cells = grid.cells.set_axis(range(len(names)), axis=1).apply(blank_if_missing)
-    cells = cells.set_axis(names, axis=1).dropna(how="all")
+    cells = cells.set_axis(names, axis=1)
+    cells = cells if keep_gaps else cells.dropna(how="all")
     if cells.empty:
         raise InputError("The table has a header but no rows. Add a row for each answer.")
     return cells
 
 
-def _rating(column: pd.Series, mark: Mark, positive: str | None) -> pd.Series:
+def to_ratings(column: pd.Series, mark: Mark, positive: str | None) -> pd.Series:
     answers = column.str.lower().str.removesuffix(".0")
     given = sorted(answers.value_counts().index[:2])
     if positive is None:

@@ -15,9 +15,10 @@ from scipy.optimize import brentq
 from scipy.special import ndtr
 
 from ennui.core.errors import InputError
-from ennui.data.boredomapp import FIELDS, NULL, SIMULATED, read_export
+from ennui.data.boredomapp import FIELDS, NULL, read_export
 from ennui.data.clean import clean
 from ennui.data.phones import PEOPLE, ROWS, measure
+from ennui.data.table import SIMULATED
 
 Record = dict[str, str]
 Entries = dict[str, dict[str, Record]]
@@ -50,6 +51,7 @@ class Cohort:
 
     export: dict[str, Entries]
     probability: np.ndarray
+    records: pd.DataFrame  # the export's sound records, with each one's `person` and `start`
 
     def table(self) -> pd.DataFrame:
         return clean(read_export(self.export)).table
@@ -73,7 +75,11 @@ def simulate(seed: int = 0, person_effect: float = 1.0, moment_effect: float = 1
     offset = rng.normal(size=PEOPLE)[records["person"]]
     signal = person_effect * PERSON_SD * offset + moment_effect * MOMENT_SD * moment(records)
     records["answer"] = _answers(signal + rng.normal(size=ROWS))
-    return Cohort({"Entries": _entries(rng, records)}, _probability(signal))
+    return Cohort({"Entries": _entries(rng, records)}, _probability(signal), records)
+
+
+def device_id(person: int) -> str:
+    return f"{SIMULATED}{person + 1:02}"
 
 
 def _standardise(values: pd.Series) -> pd.Series:
@@ -106,7 +112,7 @@ def _entries(rng: Generator, records: pd.DataFrame) -> Entries:
     rows = zip(records["person"], keys, records[FIELDS].to_numpy().tolist(), strict=True)
     entries: Entries = {}
     for row, (person, key, values) in enumerate(rows):
-        device = entries.setdefault(f"{SIMULATED}{person + 1:02}", {})
+        device = entries.setdefault(device_id(person), {})
         # Adding 0 turns the -0.0 that rounding can leave into 0.
         record = {name: f"{value + 0:.7g}" for name, value in zip(FIELDS, values, strict=True)}
         device[str(key)] = record

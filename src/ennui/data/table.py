@@ -14,6 +14,7 @@ from typing import Literal
 import pandas as pd
 
 KEYS = ["person", "time", "rating"]
+SIMULATED = "simulated-"  # how the simulator's ids begin, so that reports can say so
 
 
 @dataclass(frozen=True)

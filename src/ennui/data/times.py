@@ -1,6 +1,9 @@
 """Turn columns of text cells into times, without guessing."""
 
+from contextlib import suppress
+
 import pandas as pd
+import pyarrow as pa
 
 from ennui.data.cells import refuse
 
@@ -45,8 +48,15 @@ def to_hours(column: pd.Series) -> pd.Series:
     return hours + minutes / 60 + seconds.fillna(0) / 3600
 
 
-def to_times(column: pd.Series, local: bool = False) -> pd.Series:
-    """Unix times are UTC. Times with an offset become UTC, unless the `local` clock is wanted."""
+def to_times(column: pd.Series, local: bool = False, zone: str = "UTC") -> pd.Series:
+    """Unix times are UTC. Times with an offset become UTC, unless the `local` clock is wanted.
+
+    Times without one are on the clock of `zone`.
+    """
+    if not local and (times := _iso_times(column, "UTC")) is not None:
+        return times
+    if (times := _iso_times(column, None)) is not None:
+        return _from_clock(times, column, zone)
     if (times := unix_times(column)) is not None:
         return times
     filled = column.dropna()
@@ -56,9 +66,30 @@ def to_times(column: pd.Series, local: bool = False) -> pd.Series:
     dated = (unzoned if local else text).where(text.str.match(f"(?:{FULL_DATE})"))
     times = pd.to_datetime(dated, format="mixed", utc=True, errors="coerce")
     refuse(filled, times.isna(), "is not a full date. Write it like 2020-01-31 18:30.")
+    times = times.dt.tz_localize(None).reindex(column.index)
     if not local and (zoned := text != unzoned).any():
         refuse(filled, ~zoned, "has no UTC offset, but other times do. Add it, like +01:00.")
-    return times.dt.tz_localize(None).reindex(column.index)
+        return times
+    return _from_clock(times, column, zone)
+
+
+def _iso_times(column: pd.Series, zone: str | None) -> pd.Series | None:
+    """Arrow reads a column only if all of its times have an offset or, without a zone, none."""
+    with suppress(pa.ArrowInvalid):
+        cells = pa.array(column, pa.large_string(), from_pandas=True)
+        times = cells.cast(pa.timestamp("us", zone)).to_numpy(zero_copy_only=False)
+        return pd.Series(times, column.index, name=column.name)
+    return None
+
+
+def _from_clock(times: pd.Series, column: pd.Series, zone: str) -> pd.Series:
+    zoned = times.dt.tz_localize(zone, ambiguous="NaT", nonexistent="NaT")
+    refuse(
+        column,
+        zoned.isna() & times.notna(),
+        f"comes twice or never in {zone}, as the clocks change. Give times a UTC offset.",
+    )
+    return zoned.dt.tz_convert(None)
 
 
 def _year_first(column: pd.Series) -> pd.Series:

@@ -34,7 +34,8 @@ def run(
     study = Study(out)
     try:
         with FileLock(out / files.LOCK, timeout=0):
-            files.update(out, table)
+            if not files.update(out, table):
+                parameters.as_stored(params, out)
             write_yaml(out / "params.yaml", params)
             _clear_dropped_models(study)
             lock.mend(study)

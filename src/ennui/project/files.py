@@ -82,13 +82,16 @@ def template() -> dict[str, bytes]:
     paths = {p.relative_to(TEMPLATE).as_posix(): p for glob in COPIED for p in TEMPLATE.glob(glob)}
     for path in PACKAGE.rglob("*"):
         inside = path.relative_to(PACKAGE)
-        if path.suffix in (".py", ".html") and inside.parts[0] != "template":
+        if path.suffix in (".py", ".html", ".csv") and inside.parts[0] != "template":
             paths[f"src/ennui/{inside.as_posix()}"] = path
     return {name: path.read_bytes() for name, path in paths.items() if path.is_file()} | WRITTEN
 
 
-def update(out: Path, table: Path | None) -> None:
-    """Bring the copies up to date. Without a table, the study keeps the input that it has."""
+def update(out: Path, table: Path | None) -> bool:
+    """Bring the copies up to date, and say whether the code is among them.
+
+    Without a table, the study keeps the input that it has.
+    """
     recorded, wanted = read_manifest(out), template() | (_input(table) if table else {})
     names = {name for name in recorded | wanted if table or not name.startswith(INPUT)}
     found = {name: _hash((out / name).read_bytes()) for name in names if (out / name).exists()}
@@ -119,6 +122,7 @@ def update(out: Path, table: Path | None) -> None:
     _write_manifest(out, recorded)
     for name in clashes:
         print(f"Kept your edited {name}. Remove it to get this version's.")
+    return not code
 
 
 def _input(table: Path) -> dict[str, bytes]:

@@ -1,5 +1,6 @@
 """A study's params.yaml, with the options of one run applied and checked against the data."""
 
+import csv
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from ennui import models
 from ennui.core.errors import InputError, suggest
 from ennui.core.params import Data, Params, read_yaml, validate
 from ennui.core.study import Study, read_json
+from ennui.data.boredomapp import RANGES
 from ennui.data.formats.files import kind
 from ennui.data.formats.grid import tidy
 from ennui.data.sources import read, scale
@@ -18,6 +20,7 @@ from ennui.evaluation.folds import assign
 from ennui.project.files import INPUT, TEMPLATE, input_path
 from ennui.project.summary import Summary
 
+HEADER_LENGTH = 10_000
 LONE_GAP = 0.8  # of the ratings' range
 OF_DATA = ["person", "rating", "time", "scale", "positive", "drop", "missing", "sheet", "encoding"]
 OF_STUDY = ["threshold", "subject", "models", "profile", "seed", "jobs"]
@@ -46,7 +49,11 @@ def settle(out: Path | None, table: Path | None, changes: Mapping[str, Any]) -> 
     params = read_yaml(home / "params.yaml")
     if home == TEMPLATE:
         params["extra_chapters"] = []
+    elif isinstance(params, Mapping) and "deployment" not in params:
+        params["deployment"] = read_yaml(TEMPLATE / "params.yaml")["deployment"]
     before, data = validate(params).data, dict(changes.get("data", {}))
+    if table and not data.keys() & {"person", "rating"}:
+        data = _keys_of_windows(table) | data
     _point_at(params, before, table, data.get("rating", before.rating))
     if codes := data.pop("missing", None):
         data["sentinels"] = list(dict.fromkeys([*params["data"]["sentinels"], *codes]))
@@ -64,6 +71,23 @@ def settle(out: Path | None, table: Path | None, changes: Mapping[str, Any]) -> 
         params["threshold"] = _middle(reading, chosen.data)
     assign(reading.table, params["threshold"], chosen.budget.folds, chosen.seed)
     return params, Summary(reading, validate(params))
+
+
+def as_stored(params: Any, out: Path) -> None:
+    """Take out the sections that an upgrade added: the study's own code would refuse them."""
+    if (out / "params.yaml").exists():
+        for name in params.keys() - read_yaml(out / "params.yaml").keys():
+            del params[name]
+
+
+def _keys_of_windows(table: Path) -> dict[str, str]:
+    """The table that `ennui windows` wrote needs no column named."""
+    if table.is_file() and table.suffix.lower() == ".csv":
+        with table.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+            names = next(csv.reader([file.readline(HEADER_LENGTH)]), [])
+        if names[:2] == ["person", "time"] and names[3:5] == list(RANGES)[:2]:
+            return {"person": "person", "time": "time", "rating": names[2]}
+    return {}
 
 
 def _check_models(out: Path, params: Params) -> None:

@@ -12,7 +12,7 @@ from ennui.evaluation.nested import Outcome, Rows, search
 from ennui.models.shared.family import Family
 from ennui.models.shared.space import Settings, key
 from ennui.search.genetic import Evolution
-from ennui.stages.prepared import rows_for
+from ennui.stages.prepared import evolution, rows_for
 
 Tables = dict[str, pd.DataFrame]
 
@@ -22,15 +22,7 @@ def run(study: Study, model: str) -> None:
     family = models.family(model)
     models.check(model, (params.models | params.boosters)[model])
     found = scopes(study.load("folds"), params.shuffle)
-    budget, mutation = params.budget.search, params.mutation
-    plan = Evolution(
-        budget.population,
-        budget.generations,
-        mutation.rate,
-        mutation.per,
-        budget.distinct,
-        immigrants=budget.immigrants,
-    )
+    plan = evolution(study)
     tasks = [
         (model, approach, scope, plan, *_inputs(study, family, approach, scope))
         for scope in found

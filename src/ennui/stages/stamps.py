@@ -58,7 +58,8 @@ def _binnings(study: Study) -> pd.DataFrame:
 
 def conditions(study: Study) -> dict[str, Any]:
     """Everything but the code that decides a study's scores."""
-    params, unread = study.params, {"profiles", "jobs", "extra_chapters", "subject", "credit"}
+    params = study.params
+    unread = {"profiles", "jobs", "extra_chapters", "subject", "credit", "deployment"}
     budget = {"budget": params.budget.model_dump(mode="json")}
     return {
         "data_sha256": _hash(study.root / params.data.path),

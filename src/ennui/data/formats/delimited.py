@@ -24,7 +24,7 @@ def load(path: Path, request: Request) -> Grid:
             ".xlsx."
         )
     text = text.replace("\r\n", "\n").replace("\r", "\n")
-    delimiter, above = _find_header(text, request.keys)
+    delimiter, above = find_header(text, request.keys)
     rows: Iterator[list[str]] = islice(_split(text, delimiter), above, None)
     header = next(rows)
     check_shape(text.rstrip().count("\n") - above, len(header))
@@ -38,7 +38,7 @@ def _lines(text: str) -> Iterator[str]:
     return (line[0] for line in re.finditer(r".*\n|.+", text))
 
 
-def _find_header(text: str, keys: list[str]) -> tuple[str, int]:
+def find_header(text: str, keys: list[str]) -> tuple[str, int]:
     """The delimiter, and the number of rows above the header."""
     top = list(islice(_lines(text), ROWS_TO_HEADER))
     candidates = {

@@ -6,7 +6,8 @@ import io
 import lzma
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -64,23 +65,33 @@ def check_bytes(path: Path, size: int) -> None:
         )
 
 
-def read_bytes(path: Path) -> bytes:
-    check_size(path)
+@contextmanager
+def unpacked(path: Path) -> Iterator[IO[bytes]]:
     try:
         with OPENERS.get(packing(path), lambda path: path.open("rb"))(path) as file:
-            content = file.read(MOST_BYTES + 1)
+            yield file
     except (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as e:
         raise damaged(path, e) from None
+
+
+def read_bytes(path: Path) -> bytes:
+    check_size(path)
+    with unpacked(path) as file:
+        content = file.read(MOST_BYTES + 1)
     check_bytes(path, len(content))
     return content
+
+
+def encoding_of(content: bytes) -> str:
+    # Rows of digits say nothing about the encoding, and would drown a header that does.
+    telling = b"".join(line for line in io.BytesIO(content) if not line.isascii()) or content
+    return chardet.detect(telling, include_encodings=ENCODINGS)["encoding"] or "utf-8"
 
 
 def read_text(path: Path, encoding: str | None = None) -> tuple[str, str]:
     """The text, and the name of its encoding."""
     content = read_bytes(path)
-    # Rows of digits say nothing about the encoding, and would drown a header that does.
-    telling = b"".join(line for line in io.BytesIO(content) if not line.isascii()) or content
-    name = encoding or chardet.detect(telling, include_encodings=ENCODINGS)["encoding"] or "utf-8"
+    name = encoding or encoding_of(content)
     try:
         return content.decode(name).removeprefix("\ufeff"), name
     except (UnicodeError, LookupError):

@@ -21,10 +21,11 @@ class Request:
     keys: list[str]
     sheet: str | None = None
     encoding: str | None = None
+    target: str | None = None  # the rating, where the keys are other columns
 
     @property
     def rating(self) -> str:
-        return self.keys[1]
+        return self.target or self.keys[1]
 
 
 @dataclass(frozen=True)

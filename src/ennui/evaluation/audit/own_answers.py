@@ -19,14 +19,13 @@ def own_answers(table: pd.DataFrame, tested: pd.DataFrame, gap_hours: float) -> 
     Every count of answers is scored on the same later rows.
     """
     tested, order = tested.set_index("row").sort_index(), answer_number(table)
-    later = {count: after_gap(table, order < count, gap_hours) for count in COUNTS[1:]}
-    enough = [n for n, rows in later.items() if table["person"][rows].nunique() >= FEWEST_PEOPLE]
+    enough, later = later_answers(table, gap_hours)
     if not enough:
         return pd.DataFrame()
     moment, prior = _on_one_scale(tested)
 
     def scored(score: pd.Series) -> pd.DataFrame:
-        return tested.assign(score=score)[later[enough[-1]]]
+        return tested.assign(score=score)[later]
 
     found = []
     for count in [0, *enough]:
@@ -37,6 +36,14 @@ def own_answers(table: pd.DataFrame, tested: pd.DataFrame, gap_hours: float) -> 
         guesses["gain"] = auc_of(both, less=scored(moment))
         found += [{"answers": count, "guess": name} | auc for name, auc in guesses.items()]
     return pd.DataFrame(found).assign(people=both["person"].nunique())
+
+
+def later_answers(table: pd.DataFrame, gap_hours: float) -> tuple[list[int], pd.Series]:
+    """The counts of first answers after which enough people have more, and the rows after all."""
+    order = answer_number(table)
+    later = {count: after_gap(table, order < count, gap_hours) for count in COUNTS[1:]}
+    enough = [n for n, rows in later.items() if table["person"][rows].nunique() >= FEWEST_PEOPLE]
+    return enough, later[max(enough, default=COUNTS[-1])]
 
 
 def _on_one_scale(tested: pd.DataFrame) -> tuple[pd.Series, pd.Series]:

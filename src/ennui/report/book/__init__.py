@@ -39,7 +39,7 @@ def bind(study: Study) -> None:
     params, scores = study.params, pd.read_csv(study.reports / "scores.csv")
     of_thesis = set(scores.dropna(subset="approach")["model"])
     contents = {
-        "Results": ["audit", "comparison", *params.extra_chapters],
+        "Results": ["audit", "comparison", "deployment", *params.extra_chapters],
         "Data": ["exploration", "preparation", "targets"],
         "Approaches": [f"approach_{number}" for number in APPROACHES],
         "The thesis's models": [name for name in params.all_models if name in of_thesis],

@@ -21,7 +21,7 @@ BINNINGS = {
     "three_counts": "three equal counts",
 }
 APPROACHES = {1: "as prepared", 2: "gaps predicted", 3: "features selected"}
-SPECIAL = r"[\\`*_{}\[\]<>&$|#~!\"@]|:(?=//)"
+SPECIAL = r"[\\`*{}\[\]<>&$|#~!\"@]|:(?=//)|(?<![^\W_])_|_(?![^\W_])"
 
 
 def text(value: object) -> str:

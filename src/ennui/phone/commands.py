@@ -1,0 +1,153 @@
+"""What the phone's commands do, and `ennui.windows` and `ennui.predict` with them."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from os import PathLike
+from pathlib import Path
+from zoneinfo import available_timezones
+
+import pandas as pd
+
+from ennui.core.errors import InputError, suggest
+from ennui.core.study import write_csv
+from ennui.data.formats.files import kind, packing
+from ennui.data.formats.grid import tidy
+from ennui.data.table import KEYS, SIMULATED
+from ennui.phone import answers, model, nudges, scoring
+from ennui.phone.apps import Apps
+from ennui.phone.events import KIND, Log
+from ennui.phone.logs import log_files, read_logs
+from ennui.phone.windows import MEASURED, Windows
+
+Source = str | PathLike[str]
+MOST_NAMED = 12
+
+
+def windows(
+    logs: Source,
+    *,
+    timezone: str,
+    subject: str = "boredom",
+    question: str | None = None,
+    apps: Source | None = None,
+    logged: Sequence[str] = (),
+) -> pd.DataFrame:
+    """The table that `ennui windows` writes, with its options as keywords."""
+    zone = known_zone(timezone)
+    log = open_logs(Path(logs).expanduser(), zone, Path(apps) if apps else None)
+    return cut(log, zone, subject, question, logged)[0]
+
+
+def predict(source: Source, table: pd.DataFrame | Source) -> pd.DataFrame:
+    """The table with a `probability` column, from the model of a study or in a folder."""
+    exported = model.load(Path(source).expanduser())
+    if not isinstance(table, pd.DataFrame):
+        return scoring.score(exported, Path(table).expanduser()).table().reset_index(drop=True)
+    found = scoring.score(exported, table).probability.reindex(range(1, len(table) + 1))
+    return table.assign(probability=found.to_numpy())
+
+
+def known_zone(name: str) -> str:
+    zones = {zone.lower(): zone for zone in available_timezones()}
+    if name.lower() not in zones:
+        cities = [zone for low, zone in zones.items() if low.endswith(f"/{name.lower()}")]
+        hint = f"Did you mean {min(cities)!r}?" if cities else suggest(name, sorted(zones.values()))
+        raise InputError(f"There is no time zone {name!r}; they are like Europe/Lisbon. {hint}")
+    return zones[name.lower()]
+
+
+def open_logs(source: Path, zone: str, apps: Path | None) -> Log:
+    log = read_logs(source, zone, Apps(apps))
+    if not (log.events["kind"] == KIND["unlock"]).any():
+        raise InputError(
+            "\n".join(
+                [
+                    "The logs hold no unlock, so no window opens. They need AWARE's `screen` "
+                    "table, or a table with the columns person, time, event and value.",
+                    *account(log),
+                ]
+            )
+        )
+    return log
+
+
+def cut(
+    log: Log, zone: str, subject: str, question: str | None, logged: Sequence[str]
+) -> tuple[pd.DataFrame, list[str]]:
+    """The windows with their answers, by person and time, and what to tell the user."""
+    found = Windows(log.devices, zone, logged).feed(log.events)
+    found = found.sort_values("person", kind="stable", ignore_index=True)
+    if not tidy(subject) or tidy(subject) in found:
+        raise InputError(f"The rating cannot be called {subject!r}. Choose another --subject.")
+    rating, unmatched = answers.join(found, answers.to_question(log.answers, question))
+    with suppress(ValueError):
+        rating = pd.to_numeric(rating)
+    found.insert(KEYS.index("rating"), subject, rating)
+    absent = [name for name in MEASURED if found[name].isna().all()]
+    lines = [
+        *account(log, unmatched),
+        *_labelled("Windows", [
+            f"{len(found):,} from {found['person'].nunique():,} people, and "
+            f"{rating.notna().sum():,} of them have an answer"
+        ]),
+        *_labelled("Not logged", [", ".join(absent)] if absent else []),
+    ]  # fmt: skip
+    return found, lines
+
+
+def account(log: Log, unmatched: dict[str, int] | None = None) -> list[str]:
+    read = [f"{count:,} rows of {name}" for name, count in log.rows.items()]
+    if len(read) > MOST_NAMED:
+        read = [f"{sum(log.rows.values()):,} rows of {len(read):,} tables"]
+    simulated = " (simulated data)" * any(log.devices["person"].str.startswith(SIMULATED))
+    left_out = log.left_out | (unmatched or {})
+    more = f" and {len(log.unused) - MOST_NAMED} more" * (len(log.unused) > MOST_NAMED)
+    return [
+        *_labelled("Read", read),
+        *_labelled("Not used", [", ".join(log.unused[:MOST_NAMED]) + more] if log.unused else []),
+        *_labelled("Events", [f"{len(log.events):,}, and {len(log.answers):,} answers{simulated}"]),
+        *_labelled("Left out", [f"{count:,}: {reason}" for reason, count in left_out.items()]),
+    ]
+
+
+def _labelled(label: str, texts: list[str]) -> list[str]:
+    return [f"{'' if number else label:<12}{text}" for number, text in enumerate(texts)]
+
+
+def replay(
+    log: Log, zone: str, exported: model.Model, logged: Sequence[str], **changes: object
+) -> tuple[pd.DataFrame, list[str]]:
+    """`changes` are to the model's threshold, daily cap and quiet hours. None keeps its own."""
+    own = exported.description.model_dump(include=set(changes))
+    policy = nudges.Policy(**own | {n: v for n, v in changes.items() if v is not None})
+    found = nudges.replay(log, zone, exported, policy, logged)
+    decisions = [f"{count:,}: {name}" for name, count in found["decision"].value_counts().items()]
+    return found, [*account(log), *_labelled("Windows", decisions)]
+
+
+def check_target(out: Path, inputs: Iterable[Path]) -> None:
+    if out.is_dir() or kind(out) not in (".csv", "") or packing(out):
+        raise InputError(f"{out} cannot be the CSV file to write. Give --out a name like x.csv.")
+    if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
+        raise InputError(f"{out} is an input, and would be lost. Choose another --out.")
+
+
+def used_files(source: Path, log: Log) -> list[Path]:
+    names = {table.partition(": ")[0] for table in log.rows} | set(log.rows)
+    return [path for name, path in log_files(source).items() if name in names]
+
+
+def write(out: Path, table: pd.DataFrame) -> None:
+    """Times are local, with their offset."""
+    times = {name: _iso(table[name]) for name in table.select_dtypes("datetimetz")}
+    write_csv(out, table.assign(**times))
+
+
+def _iso(times: pd.Series) -> pd.Series:
+    clock = times.dt.tz_localize(None)
+    minutes = (clock - times.dt.tz_convert(None)) // pd.Timedelta(minutes=1)
+    offsets = {
+        m: f"{'-' if m < 0 else '+'}{abs(m) // 60:02}:{abs(m) % 60:02}" for m in set(minutes)
+    }
+    text = pd.Series(clock.to_numpy("datetime64[ms]").astype(str), times.index, dtype="str")
+    return text + minutes.map(offsets).astype("str")

@@ -1,0 +1,154 @@
+"""The tables in a folder of logs, each read a part at a time."""
+
+import csv
+import io
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ennui.core.errors import InputError
+from ennui.data.cells import (
+    blank_if_missing,
+    decimal_mark,
+    is_numeric,
+    refuse,
+    to_numbers,
+    usual_mark,
+)
+from ennui.data.formats.delimited import find_header
+from ennui.data.formats.files import damaged, encoding_of, kind, unpacked
+from ennui.data.formats.grid import tidy
+from ennui.data.formats.typed import spell
+from ennui.data.times import to_times
+
+TEXT, DATABASES = [".csv", ".tsv", ".txt"], [".db", ".sqlite", ".sqlite3"]
+PEOPLE, DEVICES, TIMES = ["person", "user"], ["device_id", "device"], ["timestamp", "time"]
+WORDS = [*PEOPLE, *DEVICES, "event", "value", "question", "package_name", "esm_user_answer"]
+PART_ROWS, HEAD_BYTES = 250_000, 100_000
+FIRST_MILLISECONDS = 1e11  # a smaller Unix time is in seconds
+SPREADSHEET_STEP = 1e7  # what is left of a time in milliseconds that is shown as 1.57853E+12
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A part of a table, indexed by row number. A column may hold numbers or text."""
+
+    table: str
+    cells: pd.DataFrame
+    delimiter: str = ","
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.cells
+
+    def where(self, wanted: pd.Series) -> "Rows":
+        return Rows(self.table, self.cells[wanted], self.delimiter)
+
+    def column(self, *names: str) -> pd.Series:
+        """The first of these that the table has, or else an empty one."""
+        found = (self.cells[name] for name in names if name in self)
+        return next(found, pd.Series(np.nan, self.cells.index, name=names[0]))
+
+    def words(self, *names: str) -> pd.Series:
+        """Text that repeats, as categories. A gap is the empty word."""
+        codes, values = pd.factorize(self.column(*names), use_na_sentinel=False)
+        words = pd.Categorical(["" if pd.isna(v) else spell(v).strip() for v in values])
+        return pd.Series(words.take(codes), self.cells.index, name=self.column(*names).name)
+
+    def coded(self, name: str, meanings: Mapping[str, float]) -> pd.Series:
+        return self.words(name).map(lambda word: meanings.get(tidy(word), np.nan)).astype(float)
+
+    def numbers(self, *names: str) -> pd.Series:
+        if (column := self.column(*names)).dtype.kind in "biuf":
+            return column.astype(float)
+        text = blank_if_missing(column.astype("str"))
+        return to_numbers(text, decimal_mark(text.to_frame(), usual_mark(self.delimiter)))
+
+    def times(self, zone: str, *names: str) -> pd.Series:
+        """In milliseconds."""
+        column = self.column(*names)
+        if column.dtype.kind not in "iuf":
+            text = blank_if_missing(column.astype("str"))
+            if not is_numeric(text.dropna().head(100)):
+                return (to_times(text, zone=zone) - pd.Timestamp(0)) // pd.Timedelta("1ms")
+        numbers = self.numbers(*names)
+        if (known := numbers[numbers >= FIRST_MILLISECONDS]).size >= 5:
+            rounded = (numbers > 0) & (known % SPREADSHEET_STEP == 0).all()
+            refuse(column, rounded, "was rounded, as a spreadsheet does. Export the log again.")
+        return numbers.where(numbers >= FIRST_MILLISECONDS, 1000 * numbers).round()
+
+
+def tables(path: Path, name: str) -> Iterator[Iterator[Rows]]:
+    """Each of a file's tables, as its parts."""
+    if kind(path) not in DATABASES:
+        yield _text_parts(path, name)
+        return
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
+            listed = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
+            for (table,) in listed.fetchall():
+                yield _database_parts(database, table, f"{name}: {table}")
+    except sqlite3.Error as error:
+        raise damaged(path, error) from None
+
+
+def _database_parts(database: sqlite3.Connection, table: str, name: str) -> Iterator[Rows]:
+    quoted, first = table.replace('"', '""'), 1
+    try:
+        for cells in pd.read_sql_query(f'SELECT * FROM "{quoted}"', database, chunksize=PART_ROWS):
+            cells.index += first
+            first += len(cells)
+            yield Rows(name, cells.rename(columns=tidy))
+    except (sqlite3.Error, pd.errors.DatabaseError) as error:
+        raise InputError(f"It is damaged ({error}). Export it again.") from None
+
+
+def _text_parts(path: Path, name: str) -> Iterator[Rows]:
+    with unpacked(path) as file:
+        head = file.read(HEAD_BYTES)
+    encoding = encoding_of(head[: head.rfind(b"\n")] if len(head) == HEAD_BYTES else head)
+    top = io.TextIOWrapper(io.BytesIO(head), encoding, "replace").read().removeprefix("\ufeff")
+    if not top.strip():
+        return
+    delimiter, above = find_header(top, [*PEOPLE, *DEVICES, *TIMES])
+    names = list(map(tidy, next(csv.reader(top.split("\n")[above:], delimiter=delimiter))))
+    # An unnamed or repeated column goes by its number, and one more catches overlong rows.
+    columns = [n if n and names.count(n) == 1 else f"#{i}" for i, n in enumerate([*names, ""])]
+    with unpacked(path) as file:
+        try:
+            for cells in pd.read_csv(
+                file,
+                sep=delimiter,
+                decimal=usual_mark(delimiter).sign,
+                names=columns,
+                skiprows=above + 1,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+                dtype=dict.fromkeys(WORDS, object),
+                encoding=encoding,
+                encoding_errors="replace",
+                chunksize=PART_ROWS,
+                low_memory=False,
+            ):
+                yield Rows(name, _without_litter(cells, above), delimiter)
+        except pd.errors.ParserError as error:
+            raise InputError(f"It is not valid CSV ({str(error).strip()}). Mend that.") from None
+
+
+def _without_litter(cells: pd.DataFrame, above: int) -> pd.DataFrame:
+    """Less its empty rows, and the headers that joining files leaves."""
+    if cells.empty:
+        return cells
+    if not isinstance(cells.index, pd.RangeIndex):
+        raise InputError(f"Row {above + 2} has more cells than the header. Name every column.")
+    cells.index += above + 2
+    beyond = cells.pop(cells.columns[-1])
+    refuse(beyond, beyond.notna(), "has no header. Quote any cell that contains the separator.")
+    time = Rows("", cells).column(*TIMES)
+    if time.dtype.kind not in "iuf":
+        cells = cells[time.astype("str").str.lower() != time.name]
+    return cells.dropna(how="all") if time.isna().any() else cells

@@ -1,0 +1,164 @@
+"""Chapter 8: the model on a phone."""
+
+from urllib.parse import quote
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from ennui.phone import nudges, outcomes, personal
+from ennui.phone.events import COUNT_SOURCES, KIND, Log
+from ennui.phone.inputs import UNITS
+from ennui.phone.simulate import ZONE, simulated_day
+from ennui.report import model_card
+from ennui.report.page import dots, style, words
+from ennui.report.page.chapter import Chapter
+
+MARKS = {
+    nudges.NUDGE: {"marker": "*", "ms": 14, "color": style.APPROACH_COLOURS[3]},
+    nudges.BELOW: {"marker": "o", "ms": 5, "color": style.PLAIN},
+    nudges.QUIET: {"marker": "s", "color": style.INK, "mfc": "white", "mew": 1},
+    nudges.CAPPED: {"marker": "x", "color": style.INK, "mew": 1.2},
+}
+
+
+class Deployment(Chapter):
+    def __init__(self, study: str) -> None:
+        super().__init__(study, "deployment")
+        self.model = model_card.exported(self.study)
+        self.about = about = self.model.description
+        self.policy = nudges.Policy(about.threshold, about.daily_cap, about.quiet_hours)
+        self.rows, self.tested = map(self.study.load, ["table/rows", "export/predictions"])
+        self.colour = style.PROTOCOL_COLOURS["new_people"]
+
+    def verdict(self) -> None:
+        self.say(model_card.in_words(self.study))
+
+    def export(self) -> None:
+        model_card.publish(self.study, self.model)
+        file = f"../model/{quote(self.about.file)}"
+        self.say(
+            f"The [model]({file}) takes {len(self.model.content) / 1000:.1f} kB. Beside it are its "
+            f"[description]({file.removesuffix('tflite')}json) and its [card](../model/README.md). "
+            f"{model_card.features_in_words(self.study)}"
+        )
+        facts = self.study.load_json("export/about")
+        settings = facts["settings"]
+        self.say(
+            f"The search tried {words.count(facts['candidates'], 'network')}. The winner has "
+            f"hidden layers of {words.listed(settings['nodes'])} nodes, and was trained "
+            f"by {settings['optimizer']} at a rate of {settings['learning_rate']:g}."
+        )
+        inputs = pd.DataFrame(each.model_dump() for each in self.about.inputs)
+        self.save("inputs", inputs[["name", "unit", "used"]])
+
+    def results(self) -> None:
+        own = self.study.load("export/scores").assign(model="exported")
+        rivals = self.scores.query("protocol == 'new_people' and approach.isna()")
+        scores = pd.concat([own, rivals[rivals["model"].isin(["selected", "always_positive"])]])
+        scores = scores.assign(score=scores.apply(words.interval, axis="columns"))
+        table = scores.pivot(index="metric", columns="model", values="score")
+        table = table.loc[list(dots.METRICS), ["exported", "selected", "always_positive"]]
+        self.table("scores", table.rename(dots.METRICS).rename_axis(columns=None).reset_index())
+
+    def day(self) -> None:
+        if any(each.unit != UNITS.get(each.name) for each in self.about.inputs):
+            return self.say(
+                "This table's features are not those of `ennui windows`, so there are no logs to "
+                "replay. An app would have to compute them for itself."
+            )
+        log = simulated_day(self.study.params.seed + 1)
+        found = nudges.replay(log, ZONE, self.model, self.policy, COUNT_SOURCES)
+        figure, (above, below) = style.canvas(3.8, 2, 1, sharex=True, height_ratios=[1, 3])
+        _draw_events(above, log, found)
+        hours, (start, end) = _hours(found["end"]), self.policy.quiet_hours
+        for span in [(start, end)] if start <= end else [(0, end), (start, 24)]:
+            below.axvspan(*span, color=style.PALE, alpha=0.3, linewidth=0)
+        below.axhline(self.policy.threshold, color=style.GREY, linewidth=1, label="threshold")
+        for decision, rows in found.groupby("decision"):
+            marks = MARKS[decision] | {"label": decision, "linestyle": ""}
+            below.plot(hours[rows.index], rows["probability"], **marks)
+        below.set(xlim=(0, 24), xticks=range(0, 25, 3), xlabel="hour of a simulated day")
+        below.set_ylabel("probability")
+        style.legend_above(figure, below, columns=5)
+        caption = "A simulated day of someone new, replayed. The quiet hours are shaded."
+        self.figure("day", figure, caption)
+        count = found["decision"].value_counts().reindex(list(MARKS), fill_value=0)
+        return self.say(
+            f"On this simulated day {(log.events['kind'] == KIND['unlock']).sum()} unlocks open "
+            f"{words.count(len(found), 'window')}, and the phone gives "
+            f"{words.count(count[nudges.NUDGE], 'nudge')}. The quiet hours hold back "
+            f"{count[nudges.QUIET]}, and the cap of {self.policy.daily_cap} a day holds back "
+            f"{count[nudges.CAPPED]}."
+        )
+
+    def trade_off(self) -> None:
+        found = outcomes.trade_off(self.rows, self.tested, self.policy)
+        if found.empty:
+            return self.say("There are too few nudges to show this.")
+        timed = self.rows["time"].notna().any()
+        unit = "for each day with an answer" if timed else "for each answer"
+        rate, precision, error = (found[name] for name in ("nudges a day", "precision", "error"))
+        figure, axes = style.canvas(3)
+        band = ((precision + side * 2 * error).clip(0, 1) for side in (-1, 1))
+        axes.fill_between(rate, *band, color=self.colour, alpha=0.12, linewidth=0)
+        axes.axhline(precision.iloc[0], color=style.GREY, linewidth=1, label="with no model")
+        axes.plot(rate, precision, ".-", color=self.colour, label="as the threshold moves")
+        own = found[found["threshold"] == self.policy.threshold]
+        mark = MARKS[nudges.NUDGE] | {"linestyle": "", "label": "the exported threshold"}
+        axes.plot(own["nudges a day"], own["precision"], **mark)
+        axes.set(xlabel=f"nudges {unit}", ylabel="precision", xlim=(0, None))
+        style.legend_above(figure, axes)
+        self.figure("trade_off", figure, "Held-out people's answers, with two standard errors.")
+        self.save("trade_off", found)
+        said = [
+            f"At the exported threshold there are {row['nudges a day']:.2f} nudges {unit}, and "
+            f"{row['precision']:.0%} of them come at a positive moment. With no model, "
+            f"{precision.iloc[0]:.0%} would."
+            for _, row in own.iterrows()
+        ]
+        if outcomes.local_ends(self.rows) is None:
+            said.append("This table has no local clock, so no hour is treated as quiet.")
+        return self.say(" ".join(said))
+
+    def personal(self) -> None:
+        found = personal.gains(self.rows, self.tested, self.study.params.budget.folds.gap_hours)
+        if found.empty:
+            return self.say("Too few people gave enough answers to show this.")
+        figure, axes = style.canvas(2.8)
+        axes.axhline(0, color=style.GREY, linewidth=1)
+        lines = {
+            "score": ("the recalibrated model", self.colour),
+            "rate": ("own answers alone, with no sensor", style.GREY),
+        }
+        for guess, (label, colour) in lines.items():
+            rows = found[found["guess"] == guess]
+            axes.fill_between(rows.answers, rows.low, rows.high, color=colour, alpha=0.12, lw=0)
+            axes.plot(rows["answers"], rows["value"], "o-", color=colour, label=label)
+        axes.set(xlabel="the person's own first answers", ylabel="fall in Brier score")
+        axes.set_xticks(found["answers"].unique())
+        style.legend_above(figure, axes)
+        most = found[found["guess"] == "score"].iloc[-1]
+        caption = f"The later answers of {most['people']} held-out people, with 95% intervals."
+        self.figure("personal", figure, caption)
+        self.save("personal", found)
+        outcome = "these data do not show that it helps"
+        if most["low"] > 0 or most["high"] < 0:
+            outcome = "it helps" if most["low"] > 0 else "it does harm"
+        return self.say(
+            f"After {most['answers']} of a person's own answers, the Brier score of their later "
+            f"ones falls by {most['value']:.3f} ({most['low']:.3f} to {most['high']:.3f}): "
+            f"{outcome}. It fell for {most['helped']} of the {most['people']} people."
+        )
+
+
+def _hours(times: pd.Series) -> pd.Series:
+    return times.dt.hour + times.dt.minute / 60
+
+
+def _draw_events(axes: Axes, log: Log, windows: pd.DataFrame) -> None:
+    unlocks = log.events.loc[log.events["kind"] == KIND["unlock"], "time"]
+    clock = pd.to_datetime(unlocks, unit="ms", utc=True).dt.tz_convert(ZONE)
+    axes.eventplot([_hours(clock)], lineoffsets=1, linelengths=0.6, color=style.INK, linewidth=0.8)
+    spans = [(start, 5 / 60) for start in _hours(windows["time"])]
+    axes.broken_barh(spans, (-0.3, 0.6), color=style.PLAIN)
+    axes.set(yticks=[0, 1], yticklabels=["windows", "unlocks"], ylim=(-0.6, 1.6))
