@@ -8,7 +8,7 @@ _HOMES = {
     "run": "ennui.project.api",
     "check": "ennui.project.api",
     "windows": "ennui.phone.commands",
-    "predict": "ennui.phone.commands",
+    "predict": "ennui.phone.scoring",
     "GeneticSearchCV": "ennui.estimator.search_cv",
     "Choice": "ennui.models.shared.space",
     "Integer": "ennui.models.shared.space",

@@ -137,7 +137,7 @@ def simulate(
     cohort = simulate(seed, person_effect, moment_effect)
     if not logs:
         return cohort.write(out)
-    from ennui.phone.commands import check_target, write
+    from ennui.phone.output import check_target, write
     from ennui.phone.simulate import simulated_logs
 
     check_target(out, [])
@@ -166,13 +166,13 @@ def windows(
     logged: Logged = "",
 ) -> None:
     """Turn phone logs into a table of five-minute windows, with their answers."""
-    from ennui.phone import commands
+    from ennui.phone import commands, output
 
-    commands.check_target(out, [logs, *filter(None, [apps])])
+    output.check_target(out, [logs, *filter(None, [apps])])
     log = commands.open_logs(logs, zone := commands.known_zone(timezone), apps)
-    commands.check_target(out, commands.used_files(logs, log))
+    output.check_target(out, commands.used_files(logs, log))
     table, lines = commands.cut(log, zone, subject, question, _split(logged))
-    commands.write(out, table)
+    output.write(out, table)
     print(*lines, sep="\n")
 
 
@@ -181,11 +181,11 @@ def predict(
     study: Exported, table: Table, out: Out, sheet: Sheet = None, encoding: Encoding = None
 ) -> None:
     """Add the exported model's `probability` to each row of TABLE."""
-    from ennui.phone import commands, model, scoring
+    from ennui.phone import model, output, scoring
 
-    commands.check_target(out, [table])
+    output.check_target(out, [table])
     scored = scoring.score(exported := model.load(study), table, sheet, encoding)
-    commands.write(out, scored.table())
+    output.write(out, scored.table())
     print(f"Scored {len(scored.probability):,} rows.", *scored.notes, exported.caveat, sep="\n")
 
 
@@ -206,15 +206,15 @@ def replay(
     logged: Logged = "",
 ) -> None:
     """Feed logs through the windows and the model, and say when a phone would have nudged."""
-    from ennui.phone import commands, model
+    from ennui.phone import commands, model, output
 
-    commands.check_target(out, [logs, *filter(None, [apps])])
+    output.check_target(out, [logs, *filter(None, [apps])])
     exported = model.load(study)
     log = commands.open_logs(logs, zone := commands.known_zone(timezone), apps)
-    commands.check_target(out, commands.used_files(logs, log))
+    output.check_target(out, commands.used_files(logs, log))
     policy = {"threshold": threshold, "daily_cap": daily_cap, "quiet_hours": quiet_hours}
     table, lines = commands.replay(log, zone, exported, _split(logged), **policy)
-    commands.write(out, table)
+    output.write(out, table)
     print(*lines, exported.caveat, sep="\n")
 
 
@@ -228,12 +228,13 @@ def personalise(
     encoding: Encoding = None,
 ) -> None:
     """Recalibrate the exported model from one person's answers in TABLE."""
-    from ennui.phone import model, scoring
+    from ennui.phone import model, recalibrate, scoring
 
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out} exists. Remove it, or choose another name.")
     exported = model.load(study)
-    own, lines = scoring.personalise(exported, scoring.score(exported, table, sheet, encoding), who)
+    scored = scoring.score(exported, table, sheet, encoding)
+    own, lines = recalibrate.personalise(exported, scored, who)
     own.save(out)
     print(*lines, exported.caveat, sep="\n")
 

@@ -167,6 +167,18 @@ def test_a_stored_model_of_format_1_gives_the_same_probabilities():
     np.testing.assert_allclose(found["probability"][::-1], expected, atol=1e-6)
 
 
+def test_a_spreadsheets_rows_keep_their_cells_and_their_order(tmp_path):
+    rows = simulate().table()[:4].assign(person=["007", "=1+1", "x", "y"])
+    text = rows.to_csv(sep=";", decimal=",", index=False)
+    (tmp_path / "rows.csv").write_text(f"My table\n{text}\nChecked on Monday\n")
+    command("predict", STORED, tmp_path / "rows.csv", "--out", tmp_path / "scored.csv")
+    found = pd.read_csv(tmp_path / "scored.csv", dtype={"gyroscope": str})
+    assert found["person"].tolist() == ["007", "'=1+1", "x", "y", "Checked on Monday"]
+    expected = [*ennui.predict(STORED, rows)["probability"], np.nan]
+    np.testing.assert_allclose(found["probability"], expected, atol=1e-6)
+    assert (tmp_path / "scored.csv").read_text().count("'") == 1  # none before a minus sign
+
+
 def test_a_missing_column_and_a_wrong_model_are_named(tmp_path):
     x = features(simulate().table())[:5]
     with pytest.raises(InputError, match=r"needs 'wifi'.*Did you mean 'wi_fi'"):

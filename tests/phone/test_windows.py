@@ -12,9 +12,9 @@ import ennui
 from ennui.data.boredomapp import NULL, RANGES
 from ennui.data.simulate import simulate
 from ennui.phone.apps import Apps
-from ennui.phone.commands import write
 from ennui.phone.events import COUNT_SOURCES, MINUTE
 from ennui.phone.logs import Reading
+from ennui.phone.output import write
 from ennui.phone.simulate import simulated_logs
 from ennui.phone.tables import Rows
 from ennui.phone.windows import Windows

@@ -44,7 +44,7 @@ def reader(rows: Rows, apps: Apps) -> Reader | None:
         (AXES[0], "barometer"): partial(_sensor, "pressure", AXES[:1]),
     }
     name = rows.table.lower().replace(": ", "/").rpartition("/")[2]
-    fitting = [read for column, read in by_column.items() if column in rows]
+    fitting: list[Reader | None] = [read for column, read in by_column.items() if column in rows]
     fitting += [read for (column, word), read in by_name.items() if column in rows and word in name]
     return next(iter(fitting), None)
 

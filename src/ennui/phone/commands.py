@@ -1,19 +1,18 @@
-"""What the phone's commands do, and `ennui.windows` and `ennui.predict` with them."""
+"""What the commands on logs do and say, and `ennui.windows` with them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from os import PathLike
 from pathlib import Path
+from typing import Any
 from zoneinfo import available_timezones
 
 import pandas as pd
 
 from ennui.core.errors import InputError, suggest
-from ennui.core.study import write_csv
-from ennui.data.formats.files import kind, packing
 from ennui.data.formats.grid import tidy
 from ennui.data.table import KEYS, SIMULATED
-from ennui.phone import answers, model, nudges, scoring
+from ennui.phone import answers, model, nudges
 from ennui.phone.apps import Apps
 from ennui.phone.events import KIND, Log
 from ennui.phone.logs import log_files, read_logs
@@ -36,15 +35,6 @@ def windows(
     zone = known_zone(timezone)
     log = open_logs(Path(logs).expanduser(), zone, Path(apps) if apps else None)
     return cut(log, zone, subject, question, logged)[0]
-
-
-def predict(source: Source, table: pd.DataFrame | Source) -> pd.DataFrame:
-    """The table with a `probability` column, from the model of a study or in a folder."""
-    exported = model.load(Path(source).expanduser())
-    if not isinstance(table, pd.DataFrame):
-        return scoring.score(exported, Path(table).expanduser()).table().reset_index(drop=True)
-    found = scoring.score(exported, table).probability.reindex(range(1, len(table) + 1))
-    return table.assign(probability=found.to_numpy())
 
 
 def known_zone(name: str) -> str:
@@ -115,7 +105,7 @@ def _labelled(label: str, texts: list[str]) -> list[str]:
 
 
 def replay(
-    log: Log, zone: str, exported: model.Model, logged: Sequence[str], **changes: object
+    log: Log, zone: str, exported: model.Model, logged: Sequence[str], **changes: Any
 ) -> tuple[pd.DataFrame, list[str]]:
     """`changes` are to the model's threshold, daily cap and quiet hours. None keeps its own."""
     own = exported.description.model_dump(include=set(changes))
@@ -125,29 +115,6 @@ def replay(
     return found, [*account(log), *_labelled("Windows", decisions)]
 
 
-def check_target(out: Path, inputs: Iterable[Path]) -> None:
-    if out.is_dir() or kind(out) not in (".csv", "") or packing(out):
-        raise InputError(f"{out} cannot be the CSV file to write. Give --out a name like x.csv.")
-    if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
-        raise InputError(f"{out} is an input, and would be lost. Choose another --out.")
-
-
 def used_files(source: Path, log: Log) -> list[Path]:
     names = {table.partition(": ")[0] for table in log.rows} | set(log.rows)
     return [path for name, path in log_files(source).items() if name in names]
-
-
-def write(out: Path, table: pd.DataFrame) -> None:
-    """Times are local, with their offset."""
-    times = {name: _iso(table[name]) for name in table.select_dtypes("datetimetz")}
-    write_csv(out, table.assign(**times))
-
-
-def _iso(times: pd.Series) -> pd.Series:
-    clock = times.dt.tz_localize(None)
-    minutes = (clock - times.dt.tz_convert(None)) // pd.Timedelta(minutes=1)
-    offsets = {
-        m: f"{'-' if m < 0 else '+'}{abs(m) // 60:02}:{abs(m) % 60:02}" for m in set(minutes)
-    }
-    text = pd.Series(clock.to_numpy("datetime64[ms]").astype(str), times.index, dtype="str")
-    return text + minutes.map(offsets).astype("str")

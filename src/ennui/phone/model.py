@@ -53,7 +53,7 @@ class Model:
         # The default delegate announces itself on the terminal, and gains nothing at this size.
         plain = OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
         interpreter = Interpreter(model_content=content, experimental_op_resolver_type=plain)
-        self._run = interpreter.get_signature_runner()
+        self.run = interpreter.get_signature_runner()
 
     @property
     def caveat(self) -> str:
@@ -69,7 +69,7 @@ class Model:
         with np.errstate(over="ignore"):
             x = features[names].to_numpy(np.float32)
         parts = (np.ascontiguousarray(x[n : n + BATCH_ROWS]) for n in range(0, len(x), BATCH_ROWS))
-        found = np.concatenate([[], *(self._run(features=p)["probability"][:, 0] for p in parts)])
+        found = np.concatenate([[], *(self.run(features=p)["probability"][:, 0] for p in parts)])
         return shifted(found, self.description.shift) if self.description.shift else found
 
     def save(self, folder: Path) -> None:

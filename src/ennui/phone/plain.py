@@ -17,7 +17,7 @@ del NAMES["call_ended"]  # it marks AWARE's logs of an iPhone
 def read(rows: Rows, apps: Apps, time: pd.Series) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The events and the answers, both indexed by row."""
     kind, names = rows.coded("event", NAMES), rows.words("event")
-    if (unknown := kind.isna()).any():
+    if (unknown := kind.isna() & (time.notna() | (names != ""))).any():
         refuse(names, unknown, f"is not an event. {suggest(tidy(names[unknown].iloc[0]), NAMES)}")
     is_reading, answers = kind.between(0, len(READINGS) - 1), rows.where(kind == ANSWER)
     events = [

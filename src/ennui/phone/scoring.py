@@ -1,27 +1,21 @@
-"""Score a user's table with an exported model, or recalibrate the model from it."""
+"""Score a user's table with an exported model."""
 
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from ennui.core.errors import InputError, suggest
+from ennui.core.errors import InputError
 from ennui.data import formats
 from ennui.data.boredomapp import read_boredomapp
 from ennui.data.cells import Mark, decimal_mark, usual_mark
-from ennui.data.columns import tidy_values
 from ennui.data.formats.files import kind
 from ennui.data.formats.grid import Grid, Request, tidy
 from ennui.data.formats.typed import as_text
-from ennui.data.plain import TOTALS, named_cells, to_ratings
-from ennui.data.times import to_times
-from ennui.evaluation.folds import EARLIER, KNOWN_SHARE, LATER, by_time
+from ennui.data.plain import TOTALS, named_cells
 from ennui.phone.inputs import from_cells
-from ennui.phone.model import Model, shifted
-from ennui.phone.personal import shifts
-
-GAP_HOURS = 6  # between the answers that are learnt from and those that test it
+from ennui.phone.model import Model, load
 
 
 @dataclass(frozen=True)
@@ -59,71 +53,32 @@ def score(
         grid = formats.load(table, Request(columns, sheet, encoding, rating))
 
     cells = named_cells(grid, [], keep_gaps=True)
-    first = cells.iloc[:, 0].str.lower()
-    cells = cells[~first.isin([cells.columns[0], *TOTALS])]
+    if not isinstance(table, pd.DataFrame):
+        cells = cells[~_is_litter(cells, columns)]
     wanted = cells.loc[:, cells.columns.isin(columns)]
     mark = usual_mark(grid.delimiter)
     mark = decimal_mark(wanted, mark) if wanted.size else mark
     x = from_cells(about.inputs, cells, mark)
-    notes += empty_inputs(model, x)
+    notes += _empty_inputs(model, x)
     return Scored(grid, cells, mark, pd.Series(model.probability(x), cells.index), notes)
 
 
-def empty_inputs(model: Model, x: pd.DataFrame) -> list[str]:
+def _is_litter(cells: pd.DataFrame, columns: list[str]) -> pd.Series:
+    """A repeat of the header, a spreadsheet's totals, or a note in one cell of an empty row."""
+    has_input = cells.loc[:, cells.columns.isin(columns)].notna().any(axis=1)
+    note = ~has_input & (cells.count(axis=1) < 2) & (cells.shape[1] > len(columns) + 1)
+    return note | cells.iloc[:, 0].str.lower().isin([cells.columns[0], *TOTALS])
+
+
+def _empty_inputs(model: Model, x: pd.DataFrame) -> list[str]:
     names = [i.name for i in model.description.inputs if i.used and x[i.name].isna().all()]
     return [f"Empty throughout, so taken at the median: {', '.join(names)}"] if names else []
 
 
-def personalise(model: Model, scored: Scored, who: str | None) -> tuple[Model, list[str]]:
-    """The model shifted to one person's answers, and what the shift did for their later ones."""
-    own = _answers(model, scored, who)
-    general = shifted(own["probability"].to_numpy(), -model.description.shift)
-    y = own["positive"].to_numpy(float)
-
-    def shift(rows: np.ndarray) -> float:
-        return shifts(np.zeros(rows.sum(), int), general[rows], y[rows], 1).item()
-
-    marks, whole = by_time(own, KNOWN_SHARE, 1, GAP_HOURS), shift(np.ones(len(own), bool))
-    lines = [f"The shift is {whole:+.2f} in log-odds, from {len(own):,} answers."]
-    if (later := marks == LATER).any():
-        moved = shifted(general, shift(marks == EARLIER))
-        before, after = (np.mean((p - y)[later] ** 2) for p in (general, moved))
-        lines.append(
-            f"Learnt from the first {(marks == EARLIER).sum():,} alone, it takes the Brier score "
-            f"of the last {later.sum():,} from {before:.3f} to {after:.3f}: it "
-            f"{'helped' if after < before else 'did not help'}."
-        )
-    else:
-        lines.append("There are too few later answers to see whether it helps.")
-    return Model(model.description.model_copy(update={"shift": whole}), model.content), lines
-
-
-def _answers(model: Model, scored: Scored, who: str | None) -> pd.DataFrame:
-    rating, cells = model.description.rating, scored.cells
-
-    def column(*names: str | None) -> pd.Series | None:
-        return next((cells[tidy(n)] for n in names if n and tidy(n) in cells), None)
-
-    name = rating.column or model.description.subject
-    if (given := column(name, "rating")) is None:
-        raise InputError(f"The table has no column {name!r}. {suggest(name, cells.columns)}")
-    ids, times = column(rating.person, "person"), column(rating.time, "time")
-    person = pd.Series(tidy(who or ""), cells.index) if ids is None else tidy_values(ids)
-    people = list(person.dropna().unique())
-    if who is None and len(people) > 1:
-        raise InputError(f"The table has {len(people):,} people. Choose one with --who.")
-    if who and tidy(who) not in people:
-        raise InputError(f"There is no person {who!r}. {suggest(tidy(who), people)}")
-
-    values = to_ratings(given, scored.mark, rating.answer)
-    known = values.between(*rating.scale or (-np.inf, np.inf)) & ~values.isin(rating.missing)
-    found = {
-        "person": "",
-        "time": pd.NaT if times is None else to_times(times),
-        "positive": values >= rating.at_least,
-        "probability": scored.probability,
-    }
-    own = pd.DataFrame(found)[known & (person == tidy(who) if who else True)]
-    if own.empty:
-        raise InputError(f"The person has no answer under {given.name!r}. Give some.")
-    return own.reset_index(drop=True)
+def predict(source: str | PathLike[str], table: pd.DataFrame | str | PathLike[str]) -> pd.DataFrame:
+    """The table with a `probability` column, from the model of a study or in a folder."""
+    exported = load(Path(source).expanduser())
+    if not isinstance(table, pd.DataFrame):
+        return score(exported, Path(table).expanduser()).table().reset_index(drop=True)
+    found = score(exported, table).probability.reindex(range(1, len(table) + 1))
+    return table.assign(probability=found.to_numpy())

@@ -1,5 +1,7 @@
 """The events that a simulated cohort's phones would have logged, in the plain format."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -47,7 +49,10 @@ def simulated_logs(records: pd.DataFrame, seed: int) -> pd.DataFrame:
             log(rows, after, "notification" if app else event, app or "")
 
     later = np.repeat(every, rng.poisson(LATER_UNLOCKS, len(every)))
-    unlocks = [(every, 0), (later, rng.integers(LENGTH + MINUTE, LENGTH + REST, len(later)))]
+    unlocks: list[tuple[np.ndarray, Any]] = [
+        (every, 0),
+        (later, rng.integers(LENGTH + MINUTE, LENGTH + REST, len(later))),
+    ]
     for rows, after in unlocks:
         log(rows, after - 1000, "screen_on")
         log(rows, after, "unlock")

@@ -96,13 +96,17 @@ def tables(path: Path, name: str) -> Iterator[Iterator[Rows]]:
         raise damaged(path, error) from None
 
 
+def _name(header: str) -> str:
+    return tidy(header).replace(" ", "_")
+
+
 def _database_parts(database: sqlite3.Connection, table: str, name: str) -> Iterator[Rows]:
     quoted, first = table.replace('"', '""'), 1
     try:
         for cells in pd.read_sql_query(f'SELECT * FROM "{quoted}"', database, chunksize=PART_ROWS):
             cells.index += first
             first += len(cells)
-            yield Rows(name, cells.rename(columns=tidy))
+            yield Rows(name, cells.rename(columns=_name))
     except (sqlite3.Error, pd.errors.DatabaseError) as error:
         raise InputError(f"It is damaged ({error}). Export it again.") from None
 
@@ -115,7 +119,7 @@ def _text_parts(path: Path, name: str) -> Iterator[Rows]:
     if not top.strip():
         return
     delimiter, above = find_header(top, [*PEOPLE, *DEVICES, *TIMES])
-    names = list(map(tidy, next(csv.reader(top.split("\n")[above:], delimiter=delimiter))))
+    names = list(map(_name, next(csv.reader(top.split("\n")[above:], delimiter=delimiter))))
     # An unnamed or repeated column goes by its number, and one more catches overlong rows.
     columns = [n if n and names.count(n) == 1 else f"#{i}" for i, n in enumerate([*names, ""])]
     with unpacked(path) as file:

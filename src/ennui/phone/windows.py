@@ -54,8 +54,8 @@ class Windows:
         `events` are the next rows of a `Log`. A window has its `person`, the local `time` of its
         start, and the features.
         """
-        columns = (events[name].to_numpy() for name in ("time", "kind", "device", "value"))
-        starts, devices, values = _cut(*columns, now, self.rules, self.state)
+        t, k, d, v = (events[name].to_numpy() for name in ("time", "kind", "device", "value"))
+        starts, devices, values = _cut(t, k, d, v, now, self.rules, self.state)
         order = np.lexsort([devices, starts])
         measured = pd.DataFrame(values[order], columns=MEASURED)
         kinds = measured[[f"{kind}_notifications" for kind in ("chatting", "social", "other")]]

@@ -49,7 +49,7 @@ def settle(out: Path | None, table: Path | None, changes: Mapping[str, Any]) -> 
     params = read_yaml(home / "params.yaml")
     if home == TEMPLATE:
         params["extra_chapters"] = []
-    elif isinstance(params, Mapping) and "deployment" not in params:
+    elif isinstance(params, dict) and "deployment" not in params:
         params["deployment"] = read_yaml(TEMPLATE / "params.yaml")["deployment"]
     before, data = validate(params).data, dict(changes.get("data", {}))
     if table and not data.keys() & {"person", "rating"}:
