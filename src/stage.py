@@ -3,6 +3,7 @@
 As a script in src/, it imports the code beside it: the same files that DVC watches.
 """
 
+import gc
 import importlib
 import os
 import sys
@@ -11,6 +12,7 @@ from pathlib import Path
 
 
 def main(name: str, *arguments: str) -> None:
+    gc.set_threshold(100_000)  # or collections take a tenth of the time of the imports
     # Sums differ in their last digit with the number of threads, and scores must not.
     for library in ("OMP", "OPENBLAS", "MKL"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
@@ -29,6 +31,7 @@ def main(name: str, *arguments: str) -> None:
         importlib.import_module(f"ennui.stages.{name}").run(study, *arguments)
     except InputError as error:
         sys.exit(f"Error: {error}")
+    gc.freeze()  # so that the exit does not search every library for garbage
 
 
 if __name__ == "__main__":

@@ -112,7 +112,8 @@ def replay(
     policy = nudges.Policy(**own | {n: v for n, v in changes.items() if v is not None})
     found = nudges.replay(log, zone, exported, policy, logged)
     decisions = [f"{count:,}: {name}" for name, count in found["decision"].value_counts().items()]
-    return found, [*account(log), *_labelled("Windows", decisions)]
+    lines = [*account(log), *_labelled("Windows", decisions), *exported.empty_inputs(found)]
+    return found[["person", "time", "end", "probability", "decision"]], lines
 
 
 def used_files(source: Path, log: Log) -> list[Path]:

@@ -63,6 +63,11 @@ class Model:
             + " It was trained on simulated data." * about.simulated
         )
 
+    def empty_inputs(self, x: pd.DataFrame) -> list[str]:
+        """A warning, if the model leans on a feature that no row has."""
+        names = [i.name for i in self.description.inputs if i.used and x[i.name].isna().all()]
+        return [f"Empty throughout, so taken at the median: {', '.join(names)}"] if names else []
+
     def probability(self, features: pd.DataFrame) -> np.ndarray:
         names = [each.name for each in self.description.inputs]
         refuse_absent(names, list(features))

@@ -41,12 +41,12 @@ class Policy:
 def replay(
     log: Log, zone: str, model: Model, policy: Policy, logged: Sequence[str] = (), step: int = STEP
 ) -> pd.DataFrame:
-    """Each window's `person`, `time` and `end`, its `probability` and the `decision`."""
+    """The windows, each with its `end`, its `probability` and the `decision`."""
     windows, times, scored = Windows(log.devices, zone, logged), log.events["time"].to_numpy(), []
     for first in range(0, max(len(times), 1), step):
         events = log.events.iloc[first : first + step]
         ended = windows.feed(events, *times[first + step :][:1])
-        scored.append(ended[["person", "time"]].assign(probability=model.probability(ended)))
+        scored.append(ended.assign(probability=model.probability(ended)))
     found = pd.concat(scored, ignore_index=True)
     found.insert(2, "end", found["time"] + pd.Timedelta(milliseconds=LENGTH))
     clock = found["end"].dt.tz_localize(None)

@@ -59,7 +59,7 @@ def score(
     mark = usual_mark(grid.delimiter)
     mark = decimal_mark(wanted, mark) if wanted.size else mark
     x = from_cells(about.inputs, cells, mark)
-    notes += _empty_inputs(model, x)
+    notes += model.empty_inputs(x)
     return Scored(grid, cells, mark, pd.Series(model.probability(x), cells.index), notes)
 
 
@@ -68,11 +68,6 @@ def _is_litter(cells: pd.DataFrame, columns: list[str]) -> pd.Series:
     has_input = cells.loc[:, cells.columns.isin(columns)].notna().any(axis=1)
     note = ~has_input & (cells.count(axis=1) < 2) & (cells.shape[1] > len(columns) + 1)
     return note | cells.iloc[:, 0].str.lower().isin([cells.columns[0], *TOTALS])
-
-
-def _empty_inputs(model: Model, x: pd.DataFrame) -> list[str]:
-    names = [i.name for i in model.description.inputs if i.used and x[i.name].isna().all()]
-    return [f"Empty throughout, so taken at the median: {', '.join(names)}"] if names else []
 
 
 def predict(source: str | PathLike[str], table: pd.DataFrame | str | PathLike[str]) -> pd.DataFrame:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     import nbformat
 
 KERNEL_OPTIONS = [
+    "--IPKernelApp.exec_lines=import gc; gc.set_threshold(100_000)",
     "--IPKernelApp.exec_lines=import pandas, matplotlib.figure",
     "--HistoryManager.hist_file=:memory:",
 ]
