@@ -153,7 +153,8 @@ def test_the_cap_and_the_quiet_hours_follow_the_local_day():
 def test_nudges_a_day_are_counted_on_the_local_clock():
     time = pd.Series(pd.date_range("2020-01-01", periods=240, freq="6h"))  # local: 9, 15, 21 and 3
     rows = pd.DataFrame({"time": time, "first_hour": (time.dt.hour + 9) % 24, "first_minute": 0})
-    tested = pd.DataFrame({"person": "a", "score": 0.9, "positive": time.dt.hour == 0})
+    tested = pd.DataFrame({"person": "a", "score": 0.4, "positive": time.dt.hour == 0})
+    tested["threshold"] = 0.3
     found = outcomes.trade_off(rows, tested, nudges.Policy(0.5, 2, (22, 8))).iloc[-1]
     assert found[["nudges a day", "precision"]].tolist() == [120 / 61, 0.5]
 

@@ -10,7 +10,6 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from ennui.evaluation.folds import Fold
-from ennui.evaluation.metrics import best_threshold
 from ennui.evaluation.nested import Rows
 from ennui.models import ann
 from ennui.models.shared.family import Prediction, Split
@@ -77,11 +76,11 @@ def train(rows: Rows, fold: Fold, inner: list[Fold], fixed: Settings, plan: Evol
     y = np.concatenate([rows.y[each.test] for each in inner])
     # Two rows more, so that both classes occur.
     line = LogisticRegression().fit(np.r_[z, 0, 0][:, None], np.r_[y, 0, 1])
-    slope, intercept = max(line.coef_.item(), LEAST_SLOPE), line.intercept_.item()
-    threshold = float(expit(slope * best_threshold(y, z) + intercept))
-    return Trained(
-        final.rescaled(slope, intercept), tuned.best.settings, threshold, len(tuned.trials)
-    )
+    final = final.rescaled(max(line.coef_.item(), LEAST_SLOPE), line.intercept_.item())
+    # For true probabilities their mean is the cut with the best balanced accuracy, and it is far
+    # steadier than a cut that is searched for.
+    threshold = float(final.probability(splits[-1].x_train).mean())
+    return Trained(final, tuned.best.settings, threshold, len(tuned.trials))
 
 
 def _standardised(pipeline: Pipeline, split: Split) -> Pipeline:

@@ -4,7 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import logit
 
+from ennui.phone.model import shifted
 from ennui.phone.nudges import NUDGE, Policy
 from ennui.phone.windows import LENGTH
 
@@ -30,7 +32,9 @@ def trade_off(table: pd.DataFrame, tested: pd.DataFrame, policy: Policy) -> pd.D
     if (clock := local_ends(table)) is None:
         clock, policy = table["time"], replace(policy, quiet_hours=(0, 0))
     clock = clock.fillna(pd.Series(pd.to_datetime(table.index, unit="D"), table.index))
-    rows = tested.assign(clock=clock).sort_values("clock", kind="stable")
+    # Each fold's model has a threshold of its own, and all of them move together.
+    score = shifted(tested["score"], logit(policy.threshold) - logit(tested["threshold"]))
+    rows = tested.assign(clock=clock, score=score).sort_values("clock", kind="stable")
     days = len(rows.groupby(["person", rows["clock"].dt.normalize()]))
     found = []
     for cut in sorted({0, policy.threshold, *rows["score"].quantile(np.arange(1, 20) / 20)}):

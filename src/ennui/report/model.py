@@ -87,13 +87,13 @@ class Model(Chapter):
         table = pd.DataFrame(
             {
                 "search": words.scope(w.scope),
-                "approach": w.approach or "",
+                "approach": w.approach,
                 "settings": _in_words(json.loads(w.settings)),
                 "inner score": w.inner_score,
             }
             for w in self.winners.itertuples()
         )
-        self.table("settings", table)
+        self.table("settings", table.drop(columns=["approach"] * self.about["challenger"]))
         published = self.published("settings").query("model == @self.name and not ignored")
         if self.like_thesis and not published.empty:
             self.say("The thesis published these winners, on its own data:")

@@ -69,6 +69,6 @@ def _train(
 def _predictions(trained: Trained, rows: Rows, fold: Fold) -> pd.DataFrame:
     score = trained.pipeline.probability(rows.x.to_numpy()[fold.test])
     return pd.DataFrame(
-        {"fold": fold.name, "row": fold.test, "score": score}
+        {"fold": fold.name, "row": fold.test, "score": score, "threshold": trained.threshold}
         | {"predicted": score > trained.threshold, "rate": rows.y[fold.train].mean()}
     )

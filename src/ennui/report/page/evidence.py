@@ -39,7 +39,7 @@ def draw_walk(axes: Axes, audit: Audit, names: dict[str, str]) -> None:
 def walk_in_words(audit: Audit, names: dict[str, str]) -> str:
     value = pd.DataFrame(audit["walk"]).query("protocol == 'thesis'").set_index("step")["value"]
     worth = -value.diff()[list(CAUSES)]
-    parts = [f"{CAUSES[step]} is worth {amount:+.3f}" for step, amount in worth.items()]
+    parts = [f"{CAUSES[step]} is worth {amount:+z.3f}" for step, amount in worth.items()]
     return (
         f"With {names['thesis']} the best AUC is {value['best']:.2f}, and the same model has "
         f"{value['people']:.2f} on held-out people. Of the difference, {words.listed(parts)}."

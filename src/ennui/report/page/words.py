@@ -62,7 +62,7 @@ def interval(score: pd.Series) -> str:
         return "undefined"
     if pd.isna(score["low"]):
         return f"{score['value']:.2f} (too few people for an interval)"
-    return f"{score['value']:.2f} ({score['low']:.2f} to {score['high']:.2f})"
+    return f"{score['value']:z.2f} ({score['low']:z.2f} to {score['high']:z.2f})"
 
 
 def against_chance(auc: pd.Series) -> str:
