@@ -73,11 +73,11 @@ def cpu_seconds() -> float:
     return times.children_user + times.children_system
 
 
-def measure(profile: str, cohorts: int, folder: Path) -> str:
+def measure(profile: str, cohorts: int, folder: Path, more: list[str]) -> str:
     rows = write_cohorts(cohorts, folder / "table.csv")
     start, peak, unsaved = time.perf_counter(), 0, Unsaved(folder / "study", psutil.cpu_count())
     busy = cpu_seconds()
-    run = psutil.Popen(["ennui", "run", "table.csv", *OPTIONS.split(), profile], cwd=folder)
+    run = psutil.Popen(["ennui", "run", "table.csv", *OPTIONS.split(), profile, *more], cwd=folder)
     while run.poll() is None:
         peak = max(peak, memory(run))
         unsaved.look()
@@ -95,7 +95,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("profile")
     parser.add_argument("cohorts", type=int, nargs="+", help="of 1,503 rows each; a run for each")
-    options = parser.parse_args()
+    options, more = parser.parse_known_args()  # such as --models, for `ennui run`
     for count in options.cohorts:
         with TemporaryDirectory() as name:
-            print(measure(options.profile, count, Path(name)), flush=True)
+            print(measure(options.profile, count, Path(name), more), flush=True)
