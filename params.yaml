@@ -103,6 +103,9 @@ models:
 boosters:
   adaboost: {}
 
+# Chapters that show results computed elsewhere, each in notebooks/<name>/.
+extra_chapters: [real_data]
+
 # The network that is exported for a phone, and the nudges that it gives.
 deployment:
   # Features that a phone cannot know before the person answers. The network goes without them.
@@ -112,6 +115,3 @@ deployment:
   batch_size: 8
   daily_cap: 3          # nudges for one person in a day
   quiet_hours: [22, 8]  # no nudge from the first local hour until the second
-
-# Chapters that show results computed elsewhere, each in notebooks/<name>/.
-extra_chapters: [real_data]
