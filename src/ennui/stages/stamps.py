@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from ennui.core.checkpoint import versions
-from ennui.core.study import Study, input_files, write_csv, write_json
+from ennui.core.study import NO_APPROACH, Study, input_files, write_csv, write_json
 from ennui.core.writing import write_text
 from ennui.data.table import features
 from ennui.evaluation.targets import GENES
@@ -37,7 +37,10 @@ def publish(study: Study, folder: Path, **notes: object) -> None:
         "positives": int(folds["positive"].sum()),
         "people_with_positives": folds.loc[folds["positive"], "person"].nunique(),
         "distinct_models": int(winners["candidates"].sum()),
-        "selected": {p.scope: f"{p.model}, approach {p.approach}" for p in picks.itertuples()},
+        "selected": {
+            p.scope: p.model + f", approach {p.approach}" * (p.approach != NO_APPROACH)
+            for p in picks.itertuples()
+        },
         "subsampled": sorted(set(winners.loc[winners["sample"] > 0, "model"])),
         "credit": study.params.credit,
     }
