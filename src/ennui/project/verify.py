@@ -1,5 +1,6 @@
 """Recompute a study from nothing, and compare it with a reference that no stage writes."""
 
+import platform
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_info
 
 from ennui.core import lock
 from ennui.core.errors import InputError
@@ -20,6 +22,8 @@ from ennui.stages import stamps
 TOLERANCE = 0.005  # the reports round to two decimals
 KEYS, VALUES = ["protocol", "approach", "model", "metric"], ["value", "low", "high"]
 MOST_SHOWN = 20
+# Its `discretize` rotates through a null space, which turns a last digit into other clusters.
+FOLLOWS_ROUNDING = "spectral"
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ def record(root: Path) -> Path:
     lock.mend(study)
     repro(study, None, "scores")
     write_whole(root / "reference" / "scores.csv", (study.reports / "scores.csv").read_bytes())
-    write_json(root / "reference" / "stamp.json", stamps.conditions(study))
+    write_json(root / "reference" / "stamp.json", _conditions(study))
     return root / "reference"
 
 
@@ -42,25 +46,48 @@ def verify(root: Path) -> Outcome:
     study, reference = _open(root), root / "reference"
     if not all((reference / name).exists() for name in ("scores.csv", "stamp.json")):
         raise InputError(f"{root} has no reference. Write one with: ennui verify --record")
-    then, now = read_json(reference / "stamp.json"), stamps.conditions(study)
+    then, now = read_json(reference / "stamp.json"), _conditions(study)
     recorded = _read(reference / "scores.csv")
     compared = {"Recomputed scores": compare(recorded, recompute(study))}
     if (study.reports / "scores.csv").exists():
         compared["reports/scores.csv"] = compare(recorded, _read(study.reports / "scores.csv"))
+    rounded = compared["Recomputed scores"].query("model == @FOLLOWS_ROUNDING")
+    rounded = rounded[np.isfinite(rounded["difference"])]
+    if then.get("processor") == now["processor"]:
+        rounded = rounded[:0]
+    compared = {name: _without(rows, rounded) for name, rows in compared.items()}
 
     changes = {
         "Data": _changes(then["data_sha256"], now["data_sha256"], "SHA-256"),
         "Parameters": _changes(then["params"], now["params"]),
         "Libraries": _changes(then["versions"], now["versions"]),
+        "Processor": _changes(then.get("processor", "not recorded"), now["processor"], "it"),
     }
     lines = [f"{name}: {'; '.join(found) or 'as recorded'}" for name, found in changes.items()]
     lines += [f"{name}: {_describe(rows)}" for name, rows in compared.items()]
+    if len(rounded):
+        lines.append(f"Spectral clustering, which follows the processor: {_describe(rounded)}")
     lines += _not_recomputed(study)
     largest = max(rows["difference"].to_numpy().max(initial=0) for rows in compared.values())
     if changes["Data"] or changes["Parameters"] or largest > TOLERANCE:
         return Outcome(False, [*lines, "Different from the reference."])
     same = f"Within {TOLERANCE} of" if largest else "Identical to"
-    return Outcome(True, [*lines, f"{same} the reference."])
+    but = ", apart from spectral clustering" if len(rounded) else ""
+    return Outcome(True, [*lines, f"{same} the reference{but}."])
+
+
+def _conditions(study: Study) -> dict[str, Any]:
+    """With what decides the last digit: NumPy's vector instructions, and the kernels of BLAS."""
+    vectors = np.show_config("dicts")["SIMD Extensions"].get("found", [])
+    kernels = {library.get("architecture") or "" for library in threadpool_info()} - {""}
+    processor = " ".join([platform.machine(), *vectors, *sorted(kernels)])
+    return stamps.conditions(study) | {"processor": processor}
+
+
+def _without(rows: pd.DataFrame, excused: pd.DataFrame) -> pd.DataFrame:
+    """Only the very number that this machine computes is excused, and never an edited one."""
+    marked = rows.merge(excused, how="left", indicator=True)
+    return rows[(marked["_merge"] == "left_only").to_numpy()]
 
 
 def recompute(study: Study) -> pd.DataFrame:
