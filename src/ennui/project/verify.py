@@ -22,7 +22,7 @@ from ennui.stages import stamps
 TOLERANCE = 0.005  # the reports round to two decimals
 KEYS, VALUES = ["protocol", "approach", "model", "metric"], ["value", "low", "high"]
 MOST_SHOWN = 20
-# Its `discretize` rotates through a null space, which turns a last digit into other clusters.
+# Its `discretize` turns a change in an eigenvector's last digit into other clusters.
 FOLLOWS_ROUNDING = "spectral"
 
 
