@@ -168,9 +168,7 @@ def windows(
     """Turn phone logs into a table of five-minute windows, with their answers."""
     from ennui.phone import commands, output
 
-    output.check_target(out, [logs, *filter(None, [apps])])
-    log = commands.open_logs(logs, zone := commands.known_zone(timezone), apps)
-    output.check_target(out, commands.used_files(logs, log))
+    log = commands.open_logs(logs, zone := commands.known_zone(timezone), apps, out)
     table, lines = commands.cut(log, zone, subject, question, _split(logged))
     output.write(out, table)
     print(*lines, sep="\n")
@@ -208,10 +206,8 @@ def replay(
     """Feed logs through the windows and the model, and say when a phone would have nudged."""
     from ennui.phone import commands, model, output
 
-    output.check_target(out, [logs, *filter(None, [apps])])
     exported = model.load(study)
-    log = commands.open_logs(logs, zone := commands.known_zone(timezone), apps)
-    output.check_target(out, commands.used_files(logs, log))
+    log = commands.open_logs(logs, zone := commands.known_zone(timezone), apps, out)
     policy = {"threshold": threshold, "daily_cap": daily_cap, "quiet_hours": quiet_hours}
     table, lines = commands.replay(log, zone, exported, _split(logged), **policy)
     output.write(out, table)

@@ -16,6 +16,7 @@ from ennui.phone import answers, model, nudges
 from ennui.phone.apps import Apps
 from ennui.phone.events import KIND, Log
 from ennui.phone.logs import log_files, read_logs
+from ennui.phone.output import check_target
 from ennui.phone.windows import MEASURED, Windows
 
 Source = str | PathLike[str]
@@ -46,7 +47,10 @@ def known_zone(name: str) -> str:
     return zones[name.lower()]
 
 
-def open_logs(source: Path, zone: str, apps: Path | None) -> Log:
+def open_logs(source: Path, zone: str, apps: Path | None, out: Path | None = None) -> Log:
+    """`out` is a file that is to be written, and must be none of those that are read."""
+    if out:
+        check_target(out, [source, *filter(None, [apps])])
     log = read_logs(source, zone, Apps(apps))
     if not (log.events["kind"] == KIND["unlock"]).any():
         raise InputError(
@@ -58,6 +62,9 @@ def open_logs(source: Path, zone: str, apps: Path | None) -> Log:
                 ]
             )
         )
+    if out:
+        used = {table.partition(": ")[0] for table in log.rows} | set(log.rows)
+        check_target(out, [path for name, path in log_files(source).items() if name in used])
     return log
 
 
@@ -114,8 +121,3 @@ def replay(
     decisions = [f"{count:,}: {name}" for name, count in found["decision"].value_counts().items()]
     lines = [*account(log), *_labelled("Windows", decisions), *exported.empty_inputs(found)]
     return found[["person", "time", "end", "probability", "decision"]], lines
-
-
-def used_files(source: Path, log: Log) -> list[Path]:
-    names = {table.partition(": ")[0] for table in log.rows} | set(log.rows)
-    return [path for name, path in log_files(source).items() if name in names]
