@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: all setup test lint real lab lock
+.PHONY: all setup test lint real companions lab lock
 
 all: setup
 	@$(BIN)/python -m ennui.core.lock
@@ -18,10 +18,14 @@ setup: .venv/installed
 	test -e .git || $(BIN)/dvc config --local core.no_scm true
 	touch $@
 
-test: setup
+.venv/companions: requirements-companions.txt .venv/installed
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --requirement $<
+	touch $@
+
+test: .venv/companions
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
-lint: setup
+lint: .venv/companions
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -32,9 +36,14 @@ real: setup
 	$(BIN)/dvc repro extra@real_data
 	@echo "The chapter is reports/chapters/real_data.ipynb, and make adds it to the book"
 
+companions: export ENNUI_DATA = $(DATA)
+companions: .venv/companions
+	@$(BIN)/python -m ennui.companions $(STUDY)
+
 lab: setup
 	$(BIN)/jupyter lab notebooks
 
+LOCK := $(BIN)/uv pip compile --quiet pyproject.toml --universal --python-version 3.11 --no-header --no-annotate
 lock: setup
-	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --universal --python-version 3.11 \
-		--no-header --no-annotate --output-file requirements.txt
+	$(LOCK) --extra cluster --extra dev --extra lab --output-file requirements.txt
+	$(LOCK) --extra recommender --extra topology --constraint requirements.txt --output-file requirements-companions.txt

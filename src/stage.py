@@ -12,7 +12,7 @@ from pathlib import Path
 
 
 def main(name: str, *arguments: str) -> None:
-    gc.set_threshold(100_000)  # or collections take a tenth of the time of the imports
+    gc.set_threshold(100_000)  # imports make many objects and little garbage
     # Sums differ in their last digit with the number of threads, and scores must not.
     for library in ("OMP", "OPENBLAS", "MKL"):
         os.environ[f"{library}_NUM_THREADS"] = "1"

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -169,9 +169,16 @@ def write_yaml(path: Path, document: Any) -> None:
     write_whole(path, text.getvalue())
 
 
-def validate(document: Any, source: str = "params.yaml") -> Params:
+S = TypeVar("S", bound=Section)
+
+
+def validate(document: Any) -> Params:
+    return validate_as(Params, document, "params.yaml")
+
+
+def validate_as(kind: type[S], document: Any, source: str) -> S:
     try:
-        return Params.model_validate(document)
+        return kind.model_validate(document)
     except ValidationError as error:
         faults = [
             ": ".join([*map(str, fault["loc"]), fault["msg"].removeprefix("Value error, ")])
