@@ -19,6 +19,7 @@ from threadpoolctl import threadpool_limits
 
 from ennui import models
 from ennui.core.params import read_yaml, write_yaml
+from ennui.core.stamps import commit
 from ennui.core.study import APPROACHES, Study, write_csv
 from ennui.evaluation.folds import UNUSED, scopes
 from ennui.models.shared.space import draw
@@ -76,7 +77,7 @@ def plain_seconds(study: Study, model: str) -> float:
 
 
 def main() -> None:
-    study, commit = lay_out(), stamps.commit(ROOT)
+    study, made_at = lay_out(), commit(ROOT)
     other = stage(study, "table") + stage(study, "folds")
     study.save("folds", study.load("folds").assign(outer=UNUSED, known=UNUSED))
     other += sum(stage(study, f"approach{number}") for number in APPROACHES)
@@ -84,7 +85,7 @@ def main() -> None:
     other += stage(study, "bases")
     seconds |= {model: stage(study, "search", model) for model in study.params.boosters}
     other += stage(study, "scores")
-    stamps.publish(study, ROOT / "reports" / "thesis_size", commit=commit)
+    stamps.publish(study, ROOT / "reports" / "thesis_size", commit=made_at)
 
     with threadpool_limits(1):
         table = pd.DataFrame(

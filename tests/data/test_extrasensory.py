@@ -1,6 +1,8 @@
 import csv
 import gzip
+import shutil
 from collections import defaultdict
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -53,6 +55,17 @@ def test_the_mood_is_a_parameter(folder):
     assert read_extrasensory(folder, "tired").table.rating.tolist() == [0, 0, 1]
     with pytest.raises(InputError, match="Did you mean 'BORED'"):
         read_extrasensory(folder, "BORD")
+
+
+@pytest.mark.parametrize("kind", ["zip", "gztar"])
+def test_the_makers_archives_need_no_unpacking(folder, tmp_path_factory, kind):
+    packed = tmp_path_factory.mktemp("packed")
+    for part in ("features", "moods"):
+        archive = Path(shutil.make_archive(packed / part, kind, folder / part))
+    assert read_extrasensory(packed).table.equals(read_extrasensory(folder).table)
+    archive.write_bytes(archive.read_bytes()[:100])
+    with pytest.raises(InputError, match=f"{archive.name} is cut short"):
+        read_extrasensory(packed)
 
 
 def test_missing_and_damaged_files_are_named(folder):

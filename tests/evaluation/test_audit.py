@@ -8,6 +8,7 @@ from sklearn.metrics import roc_auc_score
 from ennui.core.params import Folds
 from ennui.evaluation.approaches.relative import relative
 from ennui.evaluation.audit import checks
+from ennui.evaluation.audit.blocks import repeated_block
 from ennui.evaluation.audit.calibration import calibration
 from ennui.evaluation.audit.own_answers import own_answers
 from ennui.evaluation.audit.permutation import permutation_test, turned
@@ -176,3 +177,26 @@ def test_a_relative_feature_uses_only_the_persons_earlier_rows():
 )
 def test_the_verdict_follows_the_interval(low, high, expected):
     assert answer(pd.Series({"low": low, "high": high})).startswith(expected)
+
+
+def test_a_block_of_repeated_columns_is_found_beside_others_that_differ(x, rng):
+    x[["a", "b", "c"]] = x[["a", "b", "c"]].to_numpy()[rng.permutation(len(x)) // 4]
+    found = checks.duplicates(x, PERSON, rng)
+    assert found.flagged
+    assert found.finding.startswith("0.0% of the rows have an exact copy")
+    assert found.finding.endswith("100.0% repeat another row in a block of 3 features.")
+    assert found.named == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        lambda x: x.round(1),
+        lambda x: x.where(x["a"] > 0, 0, axis=0),
+        lambda x: x.assign(a=(n := (10 * x["a"]).round()), b=np.exp(n), c=-3 * n),
+        lambda x: x.assign(**{name: x[name].to_numpy()[PERSON] for name in "abc"}),
+    ],
+    ids=["rounded", "resting together", "one measure thrice", "traits of the person"],
+)
+def test_columns_that_tie_by_nature_are_no_block(x, rng, columns):
+    assert repeated_block(columns(x), PERSON, rng) is None

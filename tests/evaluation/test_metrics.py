@@ -3,10 +3,18 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 from sklearn import metrics as reference
 
-from ennui.evaluation.intervals import summarise
-from ennui.evaluation.metrics import auc, best_threshold, f1, leaving_out
+from ennui.evaluation.intervals import mean_over_people, summarise
+from ennui.evaluation.metrics import (
+    auc,
+    best_threshold,
+    classes_leaving_out,
+    f1,
+    leaving_out,
+    precision_leaving_out,
+)
 
 seeds = st.integers(0, 10**6)
 
@@ -102,3 +110,28 @@ def test_four_people_in_a_class_give_no_interval():
     assert perfect(4)["value"] == 1
     assert perfect(4)[["low", "high"]].isna().all()
     assert perfect(5)["low"] == 1
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_several_classes_and_average_precision_with_each_person_left_out(seed):
+    rng = np.random.default_rng(seed)
+    person, (truth, said) = rng.integers(4, size=120), rng.integers(5, size=(2, 120))
+    found = classes_leaving_out(person, truth, said, 4)
+    found |= precision_leaving_out(person, truth == 0, said / 4, 4)
+    for left in range(5):
+        y, guess = truth[person != left], said[person != left]
+        assert {name: values[left] for name, values in found.items()} == pytest.approx(
+            {
+                "accuracy": reference.accuracy_score(y, guess),
+                "balanced_accuracy": reference.balanced_accuracy_score(y, guess),
+                "f1": reference.f1_score(y, guess, average="macro"),
+                "average_precision": reference.average_precision_score(y == 0, guess),
+            }
+        )
+
+
+def test_a_mean_over_people_has_students_interval_widened_for_one_split():
+    values = np.random.default_rng(0).uniform(size=12)
+    low, high = stats.t.interval(0.95, 11, values.mean(), stats.sem(values) * np.sqrt(1.5))
+    found = mean_over_people(values, (0, 1))
+    assert (found["low"], found["high"]) == pytest.approx((low, high))

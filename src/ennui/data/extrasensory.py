@@ -1,10 +1,12 @@
 """Read ExtraSensory (Vaizman, Ellis and Lanckriet 2017) as five-minute windows of one mood."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
 
 from ennui.core.errors import InputError, suggest
+from ennui.data.formats.archives import found_in
 from ennui.data.reading import make_table
 from ennui.data.table import Reading, Removal
 
@@ -13,11 +15,9 @@ WINDOW_SECONDS = 300
 
 def read_extrasensory(folder: str | Path, mood: str = "BORED") -> Reading:
     """One row per person and window. The rating is the share of labelled minutes with the mood."""
-    feature_files, mood_files = _find(Path(folder), "features_labels"), _find(Path(folder), "moods")
     windows, unlabelled, unmeasured = {}, 0, 0
-    for person, path in feature_files.items():
-        minutes = _read(path)
-        labels = _labels(mood_files[person], mood) if person in mood_files else pd.Series()
+    for person, minutes, moods in people(Path(folder)):
+        labels = pd.Series() if moods is None else _labels(moods, mood)
         labelled = minutes[minutes.index.isin(labels.index)]
         unlabelled += len(minutes) - len(labelled)
         unmeasured += int((~labels.index.isin(minutes.index)).sum())
@@ -26,7 +26,7 @@ def read_extrasensory(folder: str | Path, mood: str = "BORED") -> Reading:
     if not windows:
         raise InputError(
             f"No minute in {folder} has both features and a label for {mood}. "
-            "Unpack the feature and mood files of the same people there."
+            "Put the feature and mood files of the same people there."
         )
     rows = pd.concat(windows)
     self_reports = [name for name in rows if name.startswith("label:") or name == "label_source"]
@@ -46,27 +46,32 @@ def read_extrasensory(folder: str | Path, mood: str = "BORED") -> Reading:
     return Reading(table, counted, read_as="ExtraSensory, in windows of five minutes")
 
 
-def _find(folder: Path, kind: str) -> dict[str, Path]:
-    """Each person's file of one kind. Hidden files are the litter of unpacking on macOS."""
-    paths = [*folder.rglob(f"[!.]*.{kind}.csv.gz"), *folder.rglob(f"[!.]*.{kind}.csv")]
-    files = {path.name.partition(".")[0]: path for path in sorted(paths) if path.is_file()}
+def people(folder: Path) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame | None]]:
+    """Each person's id, features and moods, both by Unix time. Some people reported no moods."""
+    with found_in(folder, "*.csv.gz", "*.csv") as paths:
+        features, moods = (_by_person(paths, kind, folder) for kind in ("features_labels", "moods"))
+        for person, path in features.items():
+            yield person, _read(path), _read(moods[person]) if person in moods else None
+
+
+def _by_person(paths: list[Path], kind: str, folder: Path) -> dict[str, Path]:
+    files = {path.name.partition(".")[0]: path for path in paths if f".{kind}.csv" in path.name}
     if not files:
         raise InputError(
-            f"{folder} holds no file named <UUID>.{kind}.csv.gz. Unpack both of ExtraSensory's "
+            f"{folder} holds no file named <UUID>.{kind}.csv.gz. Put both of ExtraSensory's "
             "archives, of features and of moods, there."
         )
-    return dict(sorted(files.items()))
+    return files
 
 
 def _read(path: Path) -> pd.DataFrame:
     try:
         return pd.read_csv(path, index_col="timestamp", dtype=float).copy()
     except (OSError, EOFError, ValueError) as error:
-        raise InputError(f"{path} is damaged ({error}). Unpack it again.") from None
+        raise InputError(f"{path.name} is damaged ({error}). Download it again.") from None
 
 
-def _labels(path: Path, mood: str) -> pd.Series:
-    moods = _read(path)
+def _labels(moods: pd.DataFrame, mood: str) -> pd.Series:
     if mood.upper() not in moods:
         raise InputError(f"ExtraSensory has no mood {mood!r}. {suggest(mood.upper(), moods)}")
     return moods[mood.upper()].dropna()

@@ -60,13 +60,13 @@ def assign(table: pd.DataFrame, threshold: float, counts: Folds, seed: int) -> p
     """For each row: its person, its class, and the fold that tests it in each way of splitting."""
     person, positive = table["person"].to_numpy(), (table["rating"] >= threshold).to_numpy()
     _check_enough(person, positive, threshold, counts)
-    outer = _by_person(person, positive, counts.outer, seed)
+    outer = by_person(person, positive, counts.outer, seed)
     folds = pd.DataFrame({"person": person, "positive": positive, "outer": outer})
     folds["shuffled"] = by_row(positive, counts.rows, seed)
     folds["ordered"] = by_row(positive, counts.rows, seed=None)
     for number in range(counts.outer):
         train, inner = outer != number, np.full(len(table), UNUSED)
-        inner[train] = _by_person(person[train], positive[train], counts.inner, seed)
+        inner[train] = by_person(person[train], positive[train], counts.inner, seed)
         folds[f"inner{number}"] = inner
     cuts = np.linspace(KNOWN_SHARE / 2, KNOWN_SHARE, counts.inner + 1)
     folds["known"] = by_time(table, KNOWN_SHARE, 1, counts.gap_hours)
@@ -145,10 +145,10 @@ def sample(rows: np.ndarray, labels: np.ndarray, most: int, seed: int) -> np.nda
     return np.sort(np.concatenate(kept))
 
 
-def _by_person(person: np.ndarray, positive: np.ndarray, count: int, seed: int) -> np.ndarray:
+def by_person(person: np.ndarray, labels: np.ndarray, count: int, seed: int) -> np.ndarray:
     if len(set(person)) >= count:
         splitter = StratifiedGroupKFold(count, shuffle=True, random_state=seed)
-        tested_in = _tested_in(splitter, positive, person)
+        tested_in = _tested_in(splitter, labels, person)
         if len(set(tested_in)) == count:
             return tested_in
     raise InputError(

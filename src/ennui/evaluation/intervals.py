@@ -1,54 +1,80 @@
 """Means over folds, with intervals that allow for both the people and the training."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from ennui.evaluation import metrics
 from ennui.evaluation.folds import KNOWN_SHARE
-from ennui.evaluation.metrics import METRICS, leaving_out
 
 FEWEST_PEOPLE = 5  # in each class; with fewer, a jackknife has too little to compare
 
 
-def summarise(predictions: pd.DataFrame, less: pd.DataFrame | None = None) -> pd.DataFrame:
-    """One row for each metric, from columns `fold, person, positive, score, predicted`.
+@dataclass(frozen=True)
+class Measure:
+    """Metrics with each person left out, and the columns of predictions that they are made of."""
+
+    leaving_out: Callable[..., dict[str, np.ndarray]]
+    columns: tuple[str, ...]
+
+
+TWO_CLASSES = Measure(metrics.leaving_out, ("positive", "score", "predicted"))
+AVERAGE_PRECISION = Measure(metrics.precision_leaving_out, ("positive", "score"))
+CLASSES = Measure(metrics.classes_leaving_out, ("truth", "predicted"))
+
+
+def summarise(
+    predictions: pd.DataFrame, less: pd.DataFrame | None = None, measure: Measure = TWO_CLASSES
+) -> pd.DataFrame:
+    """One row for each metric, from columns `fold`, `person` and those of the measure.
 
     Folds are scored apart and never pooled, so a constant guess has an AUC of exactly 0.5.
     `folds` counts those in which the metric is defined, and `people` those who inform it.
     With `less`, another model's predictions of the same rows, the values are paired differences.
     """
-    found, limits = _by_fold(predictions), (0, 1)
+    found, limits = _by_fold(predictions, measure), (0, 1)
     if less is not None:
-        found, limits = {name: found[name] - v for name, v in _by_fold(less).items()}, (-1, 1)
-    ever_yes, ever_no = (
-        set(predictions["person"][predictions["positive"] == answer]) for answer in (True, False)
-    )
-    informing = dict.fromkeys(METRICS, min(len(ever_yes), len(ever_no)))
-    informing |= {"accuracy": len(ever_yes | ever_no), "auc_within_person": len(ever_yes & ever_no)}
-    return pd.DataFrame(
-        {"metric": name} | _estimate(found[name], informing[name], limits) for name in METRICS
-    )
+        found, limits = {n: found[n] - v for n, v in _by_fold(less, measure).items()}, (-1, 1)
+    people = _informing(predictions, list(found))
+    return pd.DataFrame({"metric": n} | _estimate(found[n], people[n], limits) for n in found)
 
 
 def auc_of(predictions: pd.DataFrame, less: pd.DataFrame | None = None) -> dict[str, float]:
     """The value, low and high of the AUC, for which no verdicts are needed."""
-    both = [p if p is None else p.assign(predicted=False) for p in (predictions, less)]
-    return summarise(*both).set_index("metric").loc["auc", ["value", "low", "high"]].to_dict()
+    one, other = (p if p is None else p.assign(predicted=False) for p in (predictions, less))
+    return summarise(one, other).set_index("metric").loc["auc", ["value", "low", "high"]].to_dict()
 
 
-def _by_fold(predictions: pd.DataFrame) -> dict[str, np.ndarray]:
-    """Each metric, with a row for each fold and the columns of `leaving_out`."""
+def mean_over_people(values: np.ndarray, limits: tuple[float, float]) -> dict[str, float]:
+    """Of one score for each person, from one split."""
+    left_out = (values.sum() - values) / max(1, len(values) - 1)
+    return _estimate(np.array([[*left_out, values.mean()]]), len(values), limits)
+
+
+def _informing(predictions: pd.DataFrame, names: list[str]) -> dict[str, int]:
+    person = predictions["person"]
+    if "positive" not in predictions:
+        return dict.fromkeys(names, person.nunique())
+    yes, no = (set(person[predictions["positive"] == answer]) for answer in (True, False))
+    others = {"accuracy": len(yes | no), "auc_within_person": len(yes & no)}
+    return {name: others.get(name, min(len(yes), len(no))) for name in names}
+
+
+def _by_fold(predictions: pd.DataFrame, measure: Measure) -> dict[str, np.ndarray]:
+    """Each metric, with a row for each fold and a column for each person left out, then none."""
     person, people = pd.factorize(predictions["person"], sort=True)
-    columns = [predictions[name].to_numpy() for name in ("positive", "score", "predicted")]
-    positive, score, predicted = columns
+    columns = [person, *(predictions[name].to_numpy() for name in measure.columns)]
     folds = [
-        leaving_out(person[rows], positive[rows], score[rows], predicted[rows], len(people))
+        measure.leaving_out(*(column[rows] for column in columns), len(people))
         for _, rows in sorted(predictions.groupby("fold").indices.items())
     ]
-    return {name: np.array([fold[name] for fold in folds]) for name in METRICS}
+    return {name: np.array([fold[name] for fold in folds]) for name in folds[0]}
 
 
-def _estimate(by_fold: np.ndarray, people: int, limits: tuple[int, int]) -> dict[str, float]:
+def _estimate(by_fold: np.ndarray, people: int, limits: tuple[float, float]) -> dict[str, float]:
     """A jackknife over people, widened to allow for the training.
 
     The jackknife holds the fitted models fixed. Nadeau and Bengio's correction for k folds turns

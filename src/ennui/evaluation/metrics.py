@@ -1,6 +1,6 @@
 """The metrics of one fold, on all of its rows and with each person left out in turn.
 
-Every metric is a ratio of counts, so leaving a person out is a subtraction.
+Nearly every metric is a ratio of counts, so leaving a person out is a subtraction.
 """
 
 import numpy as np
@@ -61,7 +61,41 @@ def leaving_out(
         "auc_within_person": _ratio(rest(np.nan_to_num(own_auc)), rest(np.isfinite(own_auc) * 1)),
     }
     metrics = {name: np.where(yes * no > 0, v, np.nan) for name, v in of_two_classes.items()}
-    return metrics | {"accuracy": _ratio(hits + no - alarms, yes + no)}
+    metrics["accuracy"] = _ratio(hits + no - alarms, yes + no)
+    return {name: metrics[name] for name in METRICS}
+
+
+def classes_leaving_out(
+    person: np.ndarray, truth: np.ndarray, predicted: np.ndarray, people: int
+) -> dict[str, np.ndarray]:
+    """As `leaving_out`, for any number of classes. Means are over the classes that are left."""
+    names, codes = np.unique([truth, predicted], return_inverse=True)
+    counts = np.zeros((people + 1, len(names), len(names)))
+    np.add.at(counts, (person, *codes), 1)
+    rest = counts.sum(axis=0) - counts
+    hits, true, said = rest.diagonal(0, 1, 2), rest.sum(axis=2), rest.sum(axis=1)
+
+    def mean(by_class: np.ndarray) -> np.ndarray:
+        return _ratio(np.nansum(by_class * (true > 0), axis=1), (true > 0).sum(axis=1))
+
+    return {
+        "accuracy": _ratio(hits.sum(axis=1), true.sum(axis=1)),
+        "balanced_accuracy": mean(_ratio(hits, true)),
+        "f1": mean(_f1(hits, true + said - 2 * hits)),
+    }
+
+
+def precision_leaving_out(
+    person: np.ndarray, positive: np.ndarray, score: np.ndarray, people: int
+) -> dict[str, np.ndarray]:
+    """As `leaving_out`, for the average precision, in which a guess scores the positives' share."""
+    rank = np.unique(-score, return_inverse=True)[1]
+
+    def average(kept: np.ndarray) -> np.ndarray:
+        hits, said = (np.bincount(rank, rows) for rows in (positive & kept, kept))
+        return _ratio(np.nansum(hits * _ratio(hits.cumsum(), said.cumsum())), hits.sum())
+
+    return {"average_precision": np.array([average(person != left) for left in range(people + 1)])}
 
 
 def best_threshold(labels: np.ndarray, score: np.ndarray) -> float:

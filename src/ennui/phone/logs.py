@@ -21,6 +21,7 @@ MOST_BYTES, MOST_EVENTS = 20 * 10**9, 200_000_000
 EARLIEST, LATEST = (pd.Timestamp(year).timestamp() * 1000 for year in ("2000", "2100"))
 ANDROID_NULL = 2**31 - 1
 UNNAMED = "unnamed"  # the person of a table with no ids
+CALLS = [KIND["call_in"], KIND["call_out"]]
 EVENTS = {"time": "int64", "kind": "int8", "device": "int32", "value": "float64"}
 ANSWERS = {"time": "int64", "device": "int32", "question": "str", "answer": "str"}
 
@@ -40,8 +41,9 @@ def log_files(source: Path) -> dict[str, Path]:
     return {n: p for n, p in found.items() if p == source or "/." not in f"/{n}"}
 
 
-def read_logs(source: Path, zone: str, apps: Apps) -> Log:
-    files, reading = log_files(source), Reading(zone, apps)
+def read_logs(source: Path, zone: str, apps: Apps, durations: bool = False) -> Log:
+    """With `durations`, a call's value is its length in seconds, or -1 where that is unknown."""
+    files, reading = log_files(source), Reading(zone, apps, durations)
     readable = {n: p for n, p in files.items() if p == source or kind(p) in (*TEXT, *DATABASES)}
     if sum(path.stat().st_size for path in readable.values()) > MOST_BYTES:
         raise _too_large()
@@ -60,8 +62,8 @@ def _too_large() -> InputError:
 
 
 class Reading:
-    def __init__(self, zone: str, apps: Apps) -> None:
-        self.zone, self.apps = zone, apps
+    def __init__(self, zone: str, apps: Apps, durations: bool = False) -> None:
+        self.zone, self.apps, self.durations = zone, apps, durations
         self.events = [pd.DataFrame(columns=list(EVENTS)).astype(EVENTS)]
         self.answers = [pd.DataFrame(columns=list(ANSWERS)).astype(ANSWERS)]
         self.ids: dict[tuple[str, str], int] = {}  # person and device, as the tables give them
@@ -105,6 +107,11 @@ class Reading:
             self.left_out["a questionnaire that was not answered"] += len(time) - len(answers)
         if events is not None:
             events = self._keep(events, events["kind"].notna(), "a code that no feature uses")
+            if self.durations:
+                seconds = rows.numbers("call_duration", "duration").fillna(-1)[events.index]
+                events = events.assign(
+                    value=events["value"].mask(events["kind"].isin(CALLS), seconds)
+                )
             low, high = LIMITS[events["kind"].to_numpy(int)].T
             possible = events["value"].between(low, high) & (events["value"] != NULL)
             events = self._keep(events, possible, "a missing or impossible value")

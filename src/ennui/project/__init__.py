@@ -39,7 +39,7 @@ def run(
             write_yaml(out / "params.yaml", params)
             _clear_dropped_models(study)
             lock.mend(study)
-            repro(study, scheduler, until)
+            repro(study, scheduler, *([until] if until else []))
     except Timeout:
         raise InputError(f"Another run is at work in {out}. Wait for it to end.") from None
     return study

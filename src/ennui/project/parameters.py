@@ -9,7 +9,7 @@ import numpy as np
 
 from ennui import models
 from ennui.core.errors import InputError, suggest
-from ennui.core.params import Data, Params, read_yaml, validate
+from ennui.core.params import Data, Params, read_yaml, validate, validate_as
 from ennui.core.study import Study, read_json
 from ennui.data.boredomapp import RANGES
 from ennui.data.formats.files import kind
@@ -61,7 +61,7 @@ def settle(out: Path | None, table: Path | None, changes: Mapping[str, Any]) -> 
     if "models" in changes:
         _choose_models(params, changes["models"])
 
-    chosen = validate({**params, "threshold": params["threshold"] or 0}, "the options")
+    chosen = validate_as(Params, {**params, "threshold": params["threshold"] or 0}, "the options")
     if home == out:  # the template's are sound, and importing every family takes seconds
         _check_models(home, chosen)
     reading = read(table or home / chosen.data.path, chosen.data)

@@ -20,8 +20,8 @@ TASKS = re.compile(r".+: \d+/\d+")
 NOTE = re.compile(r"Resuming |Waiting for ")
 
 
-def repro(study: Study, scheduler: str | None, until: str | None) -> None:
-    command = [sys.executable, "-m", "dvc", "repro", *([until] if until else [])]
+def repro(study: Study, scheduler: str | None, *targets: str) -> None:
+    command = [sys.executable, "-m", "dvc", "repro", *targets]
     log, console = (
         ready(study.results / LOG),
         Console(markup=False, highlight=False, force_jupyter=False),

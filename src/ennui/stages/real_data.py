@@ -6,6 +6,7 @@ from pathlib import Path
 from ennui import project
 from ennui.core.errors import InputError
 from ennui.core.params import read_yaml
+from ennui.core.stamps import commit
 from ennui.core.study import Study
 from ennui.stages import stamps
 
@@ -14,7 +15,7 @@ def run(main: Study, name: str) -> None:
     if not (folder := os.environ.get("ENNUI_DATA")):
         raise InputError("Say where the data are: make real DATA=DIR")
     entry = read_yaml(main.root / "notebooks" / "real_data" / "params.yaml")["studies"][name]
-    changes, commit = entry["params"], stamps.commit(main.root)
+    changes, made_at = entry["params"], commit(main.root)
     source = Path(folder, changes["data"].pop("path")).expanduser()
     study = project.run(main.root / "studies" / name, source, changes)
-    stamps.publish(study, main.reports / "real_data" / name, title=entry["title"], commit=commit)
+    stamps.publish(study, main.reports / "real_data" / name, title=entry["title"], commit=made_at)

@@ -1,28 +1,16 @@
 """Results that a plain `dvc repro` does not recompute carry a stamp of how they were made."""
 
-import hashlib
-import subprocess
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from ennui.core.checkpoint import versions
-from ennui.core.study import NO_APPROACH, Study, input_files, write_csv, write_json
+from ennui.core.stamps import digest
+from ennui.core.study import NO_APPROACH, Study, write_csv, write_json
 from ennui.core.writing import write_text
 from ennui.data.table import features
 from ennui.evaluation.targets import GENES
-
-
-def commit(root: Path) -> str:
-    if not (root / ".git").exists():
-        return "unknown"
-
-    def git(*arguments: str) -> str:
-        return subprocess.check_output(["git", *arguments], cwd=root, text=True).strip()
-
-    edited = git("status", "--porcelain", "--", "src", "dvc.yaml", "*params.yaml")
-    return git("rev-parse", "--short=12", "HEAD") + (" with edits" if edited else "")
 
 
 def publish(study: Study, folder: Path, **notes: object) -> None:
@@ -65,14 +53,7 @@ def conditions(study: Study) -> dict[str, Any]:
     unread = {"profiles", "jobs", "extra_chapters", "subject", "credit", "deployment"}
     budget = {"budget": params.budget.model_dump(mode="json")}
     return {
-        "data_sha256": _hash(study.root / params.data.path),
+        "data_sha256": digest(study.root / params.data.path),
         "params": params.model_dump(mode="json", exclude=unread) | budget,
         "versions": versions(),
     }
-
-
-def _hash(source: Path) -> str:
-    digest = hashlib.sha256()
-    for path in input_files(source):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()
