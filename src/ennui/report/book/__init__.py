@@ -34,6 +34,12 @@ class Page:
                     return found[1]
         return self.name
 
+    @property
+    def answer(self) -> str:
+        """What a companion's chapter found, for the front page."""
+        (cell,) = (cell for cell in self.cells if "answer" in cell.metadata.get("tags", []))
+        return cell.outputs[0].data["text/markdown"]
+
 
 def bind(study: Study) -> None:
     params, scores = study.params, pd.read_csv(study.reports / "scores.csv")
@@ -47,6 +53,11 @@ def bind(study: Study) -> None:
     }
     folder = study.reports / "chapters"
     parts = {part: [_read(folder, n) for n in names] for part, names in contents.items() if names}
+    companions = [
+        [_read(folder, f"{own.name}/{path.stem}") for path in sorted(own.glob("*.ipynb"))]
+        for own in sorted({path.parent for path in folder.glob("[!.]*/*.ipynb")})
+    ]
+    parts |= {f"Companion: {own[0].name.partition('-')[0]}": own for own in companions}
     pages = [page for part in parts.values() for page in part]
 
     templates = Environment(loader=PackageLoader(__name__, "."), autoescape=True, trim_blocks=True)
@@ -67,6 +78,7 @@ def bind(study: Study) -> None:
 
     front = templates.get_template("front.html").render(
         subject=params.subject,
+        companions=[own[0] for own in companions],  # the real chapter, where there is one
         simulated=study.load_json("table/about")["simulated"],
         verdict=verdict.in_words(scores),
         headline=words.headline(scores, words.protocols(params.shuffle, scores)),
@@ -78,7 +90,8 @@ def bind(study: Study) -> None:
 
 
 def _read(folder: Path, name: str) -> Page:
-    return Page(name, nbformat.read(folder / f"{name}.ipynb", as_version=4).cells)
+    cells = nbformat.read(folder / f"{name}.ipynb", as_version=4).cells
+    return Page(name.replace("/", "-"), cells)
 
 
 def _sections(page: Page, html: str) -> Iterator[list[str]]:

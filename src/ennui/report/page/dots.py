@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -33,9 +32,8 @@ def by_protocol(
     axes: Axes, scores: pd.DataFrame, column: str, order: list[Any], names: dict[str, str]
 ) -> None:
     """A row for each value of `column`, with a dot for each protocol."""
-    for shift, (protocol, label) in zip(
-        np.linspace(-0.27, 0.27, len(names)), names.items(), strict=True
-    ):
+    for number, (protocol, label) in enumerate(names.items()):
+        shift = 0.18 * (number - (len(names) - 1) / 2)
         rows = scores[(scores["protocol"] == protocol) & scores[column].isin(order)]
         dots(axes, rows, rows[column].map(order.index).astype(float) + shift, protocol, label, 4)
     axes.set_ylim(len(order) - 0.5, -0.5)

@@ -1,0 +1,1 @@
+"""Studies of other sources, which share the boredom study's folds, metrics and pages."""

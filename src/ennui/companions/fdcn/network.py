@@ -1,0 +1,135 @@
+"""FDCN as a scikit-learn classifier."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import logit
+from sklearn.preprocessing import OrdinalEncoder
+from sklearn.utils.validation import validate_data
+
+from ennui.companions.fdcn.layers import Cross, FactorizationMachine
+from ennui.evaluation.folds import derive_seed
+from ennui.models.shared.classifier import GAPPY, GappyClassifier
+from ennui.models.shared.mixed import Standardiser
+from ennui.models.shared.network_backend import keras, tf
+
+PARTS = ("fm", "cross", "deep")
+STEPS_AT_ONCE = 64  # batches in one call of TensorFlow, whose overhead exceeds a batch's work
+
+
+class FDCNClassifier(GappyClassifier):
+    """A factorization machine, cross layers and a deep tower side by side, for two classes.
+
+    The columns at the positions `categorical` are embedded, and the others standardised. A gap is
+    a category of its own, or the mean. `history_` holds the loss and the RMSE of each epoch.
+    """
+
+    def __init__(
+        self,
+        parts: Sequence[str] = PARTS,
+        categorical: Sequence[int] = (),
+        embedding: int = 4,
+        cross_layers: int = 3,
+        hidden: Sequence[int] = (128, 128),
+        l1: float = 1e-4,
+        learning_rate: float = 0.001,
+        epochs: int = 10,
+        batch_size: int = 64,
+        random_state: int | None = None,
+    ) -> None:
+        self.parts, self.categorical, self.embedding = parts, categorical, embedding
+        self.cross_layers, self.hidden, self.l1 = cross_layers, hidden, l1
+        self.learning_rate, self.epochs, self.batch_size = learning_rate, epochs, batch_size
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, watch: tuple[Any, Any] | None = None) -> Self:
+        """The rows in `watch` only add their curves to `history_`."""
+        x, labels = self._training(X, y)
+        if len(self.classes_) != 2:
+            raise ValueError(f"FDCN needs two classes, and y has {len(self.classes_)}.")
+        if not self.parts or not set(self.parts) <= set(PARTS):
+            raise ValueError(f"parts must be a list of some of {', '.join(PARTS)}.")
+        self.embedded_ = np.isin(np.arange(x.shape[1]), self.categorical)
+        self.scale_ = Standardiser(x[:, ~self.embedded_], ranks=False)
+        self.encoder_ = OrdinalEncoder(
+            handle_unknown="use_encoded_value", unknown_value=-1, encoded_missing_value=-1
+        )
+        kinds = self.encoder_.fit(x[:, self.embedded_]).categories_ if self.embedded_.any() else []
+        self.first_codes_ = np.cumsum([1, *(len(values) + 1 for values in kinds)])
+
+        seed = int(np.random.default_rng(self.random_state).integers(2**30))
+        self.network_ = self._build(seed, labels.mean())
+        watched = None
+        if watch is not None:
+            rows = validate_data(self, watch[0], reset=False, **GAPPY)
+            watched = self._rows(rows, np.asarray(watch[1]) == self.classes_[1]).batch(4096)
+        batches = self._rows(x, labels).shuffle(len(x), seed).batch(self.batch_size)
+        fitted = self.network_.fit(
+            batches, validation_data=watched, epochs=self.epochs, shuffle=False, verbose=0
+        )
+        self.history_ = pd.DataFrame(fitted.history, range(1, self.epochs + 1))
+        return self
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan, tags.classifier_tags.multi_class = True, False
+        return tags
+
+    def _score(self, x: np.ndarray, people: np.ndarray | None) -> np.ndarray:
+        return np.asarray(self.network_(self._inputs(x)), float)[:, 0]
+
+    def _inputs(self, x: np.ndarray) -> dict[str, np.ndarray]:
+        """All columns share one table of embeddings, in which each has a range of codes."""
+        inputs = {"numbers": self.scale_(x[:, ~self.embedded_]).astype("float32")}
+        if self.embedded_.any():
+            codes = self.encoder_.transform(x[:, self.embedded_]) + self.first_codes_[:-1]
+            inputs["codes"] = codes.astype("int32")
+        return inputs
+
+    def _rows(self, x: np.ndarray, labels: np.ndarray) -> Any:
+        return tf.data.Dataset.from_tensor_slices(
+            (self._inputs(x), labels[:, None] * np.float32(1))
+        )
+
+    def _build(self, seed: int, rate: float) -> Any:
+        layers = keras.layers
+
+        def dense(units: int, activation: str, name: str, bias: float = 0) -> Any:
+            return layers.Dense(
+                units,
+                activation,
+                kernel_initializer=keras.initializers.GlorotUniform(derive_seed(seed, name)),
+                bias_initializer=keras.initializers.Constant(bias),
+                kernel_regularizer=keras.regularizers.L1(self.l1),
+            )
+
+        inputs = {"numbers": keras.Input((int((~self.embedded_).sum()),), name="numbers")}
+        first = inputs["numbers"]
+        if self.embedded_.any():
+            inputs["codes"] = keras.Input((int(self.embedded_.sum()),), dtype="int32", name="codes")
+            start = keras.initializers.RandomUniform(seed=derive_seed(seed, "embedding"))
+            table = layers.Embedding(int(self.first_codes_[-1]), self.embedding, start)
+            first = layers.Concatenate()([first, layers.Flatten()(table(inputs["codes"]))])
+
+        towers = {"cross": first, "deep": first}
+        towers["fm"] = FactorizationMachine(self.embedding, l1=self.l1, seed=seed)(first)
+        for depth in range(self.cross_layers):
+            cross = Cross(self.l1, derive_seed(seed, "cross", depth))
+            towers["cross"] = cross(first, towers["cross"])
+        for depth, units in enumerate(self.hidden):
+            towers["deep"] = dense(units, "relu", f"deep {depth}")(towers["deep"])
+        joined = keras.ops.concatenate([towers[part] for part in self.parts], axis=1)
+        # Changes are rare, and at this learning rate a bias would take many epochs to say so.
+        network = keras.Model(inputs, dense(1, "sigmoid", "out", float(logit(rate)))(joined))
+        network.compile(
+            keras.optimizers.Adam(self.learning_rate),
+            "binary_crossentropy",
+            metrics=[
+                keras.metrics.BinaryCrossentropy("log_loss"),
+                keras.metrics.RootMeanSquaredError("rmse"),
+            ],
+            steps_per_execution=STEPS_AT_ONCE,
+        )
+        return network

@@ -1,0 +1,36 @@
+"""The shape of the study's params.yaml."""
+
+from typing import Annotated, Any
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+
+from ennui.companions.shared.protocols import Counts
+from ennui.core.params import Section
+
+
+class Windows(Section):
+    fewest_minutes: NonNegativeInt
+    seconds: PositiveInt
+    most_missing: Annotated[float, Field(gt=0, le=1)]
+    drop: list[str]
+    flags: list[str]
+    ordered: list[str]
+
+
+class Network(Section):
+    embedding: PositiveInt
+    cross_layers: PositiveInt
+    hidden: Annotated[tuple[PositiveInt, ...], Field(min_length=1)]
+    l1: NonNegativeFloat
+    learning_rate: PositiveFloat
+    epochs: PositiveInt
+    batch_size: PositiveInt
+
+
+class Settings(Section):
+    seed: NonNegativeInt
+    stand_ins: dict[str, str]
+    windows: Windows
+    network: Network
+    grids: dict[str, dict[str, list[Any]]]
+    folds: dict[str, Counts]

@@ -1,0 +1,50 @@
+"""From reported moods to pleasure, arousal and dominance, and so to six states."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ennui.companions.shared.sheet import Sheet
+from ennui.core.errors import InputError
+from ennui.data.formats.archives import found_in
+
+DIMENSIONS = {"pleasure": "V.Mean.Sum", "arousal": "A.Mean.Sum", "dominance": "D.Mean.Sum"}
+STATES = ["displeased", "pleased", "calm", "aroused", "submissive", "dominant"]
+MIDDLE = 5  # of the norms' scale, from 1 to 9
+
+
+def read_norms(folder: Path) -> pd.DataFrame:
+    """Warriner, Kuperman and Brysbaert's mean ratings, by word."""
+    with found_in(folder, "*.csv", "*.xlsx") as paths:
+        if not paths:
+            raise InputError(f"{folder} holds no table. Put Warriner's norms there, as CSV.")
+        sheet = Sheet(paths[0], "word", *DIMENSIONS.values())
+    norms = pd.DataFrame({name: sheet.numbers(column) for name, column in DIMENSIONS.items()})
+    return norms.groupby(sheet.text("word").str.lower()).mean()
+
+
+def place(moods: Iterable[str], norms: pd.DataFrame, stand_ins: Mapping[str, str]) -> pd.DataFrame:
+    """Each mood's word, and its place around the middle. One with no word in the norms has none."""
+    own = pd.Series({mood: mood.lower().replace("_", " ") for mood in moods})
+    word = own.where(own.isin(norms.index), own.index.map(lambda mood: stand_ins.get(mood, "")))
+    found = (norms.reindex(word) - MIDDLE).set_axis(own.index)
+    return found.assign(word=word.where(word.isin(norms.index)), in_norms=own.isin(norms.index))
+
+
+def dominant(places: pd.DataFrame) -> pd.Series:
+    """The state of the dimension that lies furthest from the middle."""
+    known = places[list(DIMENSIONS)].dropna()
+    dimension = known.abs().to_numpy().argmax(axis=1)
+    above = known.to_numpy()[np.arange(len(known)), dimension] > 0
+    return pd.Series(np.array(STATES)[2 * dimension + above], known.index, dtype="str")
+
+
+def states(moods: pd.DataFrame, places: pd.DataFrame) -> pd.Series:
+    """For each minute with a placed mood. Of several, the one furthest from the middle counts."""
+    strength = places[list(DIMENSIONS)].dropna().abs().max(axis=1)
+    reported = (
+        moods.reindex(columns=strength.sort_values(ascending=False, kind="stable").index) == 1
+    )
+    return reported[reported.any(axis=1)].idxmax(axis=1).map(dominant(places))

@@ -1,0 +1,1 @@
+"""What every companion study uses."""

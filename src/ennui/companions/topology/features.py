@@ -1,0 +1,134 @@
+"""The first stage: describe every clip and every track, and name what could not be used."""
+
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+import joblib
+import numpy as np
+import pandas as pd
+
+from ennui.companions.shared.run import Run
+from ennui.companions.topology import acoustic, audio, ravdess, video
+from ennui.companions.topology.diagrams import lengths, persistent_entropy
+from ennui.companions.topology.settings import Settings
+from ennui.companions.topology.simulate import simulate
+from ennui.core.errors import InputError
+from ennui.core.workers import run_all
+from ennui.data.formats.archives import found_in
+
+SOUNDS = ["*.wav", "*.flac"]
+CANDIDATES = [*SOUNDS, "*.csv"]
+
+
+class Described(NamedTuple):
+    columns: dict[str, Any]  # empty for a file that is left out
+    note: str = ""
+
+
+def compute(run: Run) -> None:
+    settings = run.settings(Settings)
+    with TemporaryDirectory() as scratch:
+        if run.simulated:
+            simulate(Path(scratch), settings.seed)
+        with found_in(
+            Path(scratch) if run.simulated else run.data("ravdess"), *CANDIDATES
+        ) as paths:
+            # The fullest file of a trial goes first, and is the one that is kept.
+            paths.sort(key=lambda path: (path.stem, -path.stat().st_size))
+            tasks = [(path.name, path.read_bytes(), settings) for path in paths]
+    found = run_all(run, "Clips and tracks", _describe, tasks)
+    rows, notes = _usable([name for name, _, _ in tasks], found)
+
+    clips, tracks = (pd.DataFrame(rows[kind]) for kind in ("clip", "track"))
+    if clips.empty:
+        raise InputError(
+            "There is no usable clip with a name like 03-01-05-01-02-01-12.wav. Put RAVDESS's "
+            "speech clips, or their archive, in the folder ravdess."
+        )
+    run.save("features/clips", clips)
+    run.save("features/tracks", tracks if len(tracks) else pd.DataFrame({"trial": [""]})[:0])
+    run.share("features/notes", pd.DataFrame(notes, columns=["file", "used", "note"]))
+    run.share(
+        "features/embeddings", clips.value_counts(["delay", "dimension"]).sort_index().reset_index()
+    )
+    if rows["unlabelled"]:
+        run.share("features/signatures", _signatures(rows["unlabelled"]))
+    read = {row.get("trial") for row, _ in found if "mfcc" in row}
+    about = {"clips_read": len(read), "clips": len(clips), "tracks": len(tracks)}
+    about |= {"people": clips["person"].nunique()}
+    run.save_json("features/about", about | {"credit": "" if run.simulated else ravdess.CREDIT})
+
+
+def _usable(
+    names: list[str], found: list[Described]
+) -> tuple[dict[str, list[dict[str, Any]]], list[tuple[str, bool, str]]]:
+    """A copy in training would give a test clip away, so only the first is kept."""
+    rows: dict[str, list[dict[str, Any]]] = {"clip": [], "track": [], "unlabelled": []}
+    notes, first = [], dict[tuple[str, str], str]()
+    for name, (columns, note) in zip(names, found, strict=True):
+        if columns:
+            kind = "clip" if "mfcc" in columns else "track" if "trial" in columns else "unlabelled"
+            keys = [(kind, columns["content"]), (kind, columns.get("trial", name))]
+            if twin := next((first[key] for key in keys if key in first), None):
+                columns, note = {}, f"{name} repeats {twin}."
+            else:
+                first |= dict.fromkeys(keys, name)
+                rows[kind].append(columns | {"file": name})
+        if note:
+            notes.append((name, bool(columns), note))
+    return rows, notes
+
+
+def _describe(name: str, content: bytes, settings: Settings) -> Described:
+    """A task gets the bytes and not the path, so that a changed file is never resumed."""
+    with TemporaryDirectory() as scratch:
+        (path := Path(scratch, name)).write_bytes(content)
+        trial = ravdess.trial_of(path)
+        describe: Callable[..., Described] = _track if path.suffix.lower() == ".csv" else _clip
+        if describe is _clip and not trial:
+            return Described({}, f"{name} is not named as a speech clip.")
+        try:
+            columns, note = describe(path, settings)
+        except InputError as error:
+            return Described({}, str(error).replace(str(path), name))
+    return Described(columns | (trial._asdict() if trial else {}), note)
+
+
+def _clip(path: Path, settings: Settings) -> Described:
+    options = dict(settings.audio)
+    signal = ravdess.read_clip(path, options.pop("silence_db"))
+    delay, dimension, diagrams = audio.shape(signal, **options)
+    sizes = [f(lengths(d), initial=0) for d in diagrams for f in (np.max, np.sum)]
+    entropies = [persistent_entropy(diagram) for diagram in diagrams]
+    columns = {
+        "content": joblib.hash(signal),
+        "delay": delay,
+        "dimension": dimension,
+        "entropy": [persistent_entropy(np.vstack(diagrams))],
+        "entropies": entropies,
+        "topology": [delay, dimension, *entropies, *np.log(np.add(sizes, 1e-5))],
+        "loops": diagrams[1].ravel(),
+    }
+    return Described(columns | acoustic.describe(signal))
+
+
+def _track(path: Path, settings: Settings) -> Described:
+    points, lost = ravdess.read_track(path)
+    if len(points) < settings.video.frames:
+        raise InputError(f"{path.name} has only {len(points)} tracked frames.")
+    diagrams = video.diagrams(points, settings.video.frames)
+    columns = {
+        "content": joblib.hash(points),
+        "video": [persistent_entropy(diagram) for diagram in diagrams],
+        "bars": [len(diagram) for diagram in diagrams],
+    }
+    note = f"{path.name} has {len(lost)} untracked frames: {', '.join(map(str, lost))}."
+    return Described(columns, note if lost else "")
+
+
+def _signatures(tracks: list[dict[str, Any]]) -> pd.DataFrame:
+    table = pd.DataFrame(tracks).assign(angle=[list(video.ANGLES)] * len(tracks))
+    table = table.explode(["angle", "bars", "video"]).astype({"video": float})
+    return table[["file", "angle", "bars", "video"]].rename(columns={"video": "entropy"})

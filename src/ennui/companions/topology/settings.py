@@ -1,0 +1,37 @@
+"""The shape of the study's params.yaml."""
+
+from typing import Annotated
+
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+
+from ennui.companions.shared.protocols import Counts
+from ennui.core.params import Section
+
+
+class Audio(Section):
+    silence_db: PositiveFloat
+    longest_delay: Annotated[int, Field(ge=2)]
+    highest_dimension: Annotated[int, Field(ge=3)]
+    points: Annotated[int, Field(ge=10)]
+
+
+class Video(Section):
+    frames: Annotated[int, Field(ge=2)]
+
+
+class Bottleneck(Section):
+    bars: PositiveInt
+
+
+class Grids(Section):
+    neighbours: list[PositiveInt]
+    C: list[PositiveFloat]
+
+
+class Settings(Section):
+    seed: NonNegativeInt
+    audio: Audio
+    video: Video
+    bottleneck: Bottleneck
+    grids: Grids
+    folds: dict[str, Counts]

@@ -1,0 +1,1 @@
+"""The companions' chapters. They read only published aggregates, and so need no data or extra."""

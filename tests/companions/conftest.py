@@ -1,0 +1,26 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+from ennui.companions.shared.run import HOME, Run
+from ennui.core.params import read_yaml, write_yaml
+from ennui.core.study import Study
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def companion(tmp_path_factory, monkeypatch):
+    """Make a run outside the repository: on a folder of data, or else simulated."""
+
+    def make(name, data=None, **changes):
+        root = tmp_path_factory.mktemp("repository")
+        shutil.copytree(ROOT / HOME / name, root / HOME / name)
+        write_yaml(root / "params.yaml", {**read_yaml(ROOT / "params.yaml"), "jobs": 1})
+        own = root / HOME / name / "params.yaml"
+        write_yaml(own, {**read_yaml(own), **changes})
+        monkeypatch.setenv("ENNUI_DATA", str(data or ""))
+        return Run.of(Study(root), name, "real" if data else "simulated")
+
+    return make
