@@ -18,10 +18,14 @@ SOURCE = ROOT / "src"
 
 
 @pytest.fixture(scope="module")
-def stages():
+def every_stage():
     with Repo(str(ROOT), config={"core": {"no_scm": True}}) as repo:
-        found = [s for s in repo.index.stages if s.cmd and Path(s.path).parent == ROOT]
-        return {stage.name: stage for stage in found}
+        return [stage for stage in repo.index.stages if stage.cmd]
+
+
+@pytest.fixture(scope="module")
+def stages(every_stage):
+    return {stage.name: stage for stage in every_stage if Path(stage.path).parent == ROOT}
 
 
 def imported_by(code):
@@ -42,7 +46,11 @@ def needed_by(command):
     pending = [ROOT / script, SOURCE / "ennui" / "stages" / f"{name}.py"]
     if name == "search":
         pending.append(SOURCE / "ennui" / "models" / f"{arguments[0]}.py")
-    if name == "chapter":
+    if name == "companion":
+        pending.append(SOURCE / "ennui" / "companions" / arguments[0] / f"{arguments[1]}.py")
+    if name == "companion_chapters":
+        arguments = [f"notebooks/companions/{arguments[0]}/{arguments[0]}.ipynb"]
+    if name in ("chapter", "companion_chapters"):
         cells = json.loads((ROOT / arguments[0]).read_bytes())["cells"]
         for cell in (cell for cell in cells if cell["cell_type"] == "code"):
             pending += imported_by("".join(cell["source"]))
@@ -55,12 +63,13 @@ def needed_by(command):
     return {path for path in found if len(ast.parse(path.read_bytes()).body) > 1}
 
 
-def test_declared_dependencies_cover_the_imports(stages):
-    assert len(stages) > 40
-    for name, stage in stages.items():
+def test_declared_dependencies_cover_the_imports(every_stage):
+    watching = [stage for stage in every_stage if not stage.always_changed]
+    assert len(watching) > 80
+    for stage in watching:
         declared = [Path(dependency.fs_path) for dependency in stage.deps]
         missed = [p for p in needed_by(stage.cmd) if not any(p.is_relative_to(d) for d in declared)]
-        assert not missed, name
+        assert not missed, stage.addressing
 
 
 def test_no_fitting_stage_depends_on_a_notebook_or_on_report_code(stages):
@@ -68,6 +77,20 @@ def test_no_fitting_stage_depends_on_a_notebook_or_on_report_code(stages):
     assert len(fitting) == 28
     for dependency in (d.def_path for stage in fitting for d in stage.deps):
         assert not dependency.startswith(("notebooks", "reports/chapters", "src/ennui/report"))
+
+
+def test_the_main_pipeline_reaches_only_the_companions_chapters(stages):
+    """It must need neither their data nor their libraries."""
+    index, found, pending = stages["book"].repo.index, set(), list(stages.values())
+    while pending:
+        found.add(stage := pending.pop())
+        pending += set(index.graph.successors(stage)) - found
+    others = [stage for stage in found if stage.cmd and stage.name not in stages]
+    assert [stage.name for stage in others] == ["chapters"] * 5
+    for stage in [*others, *stages.values()]:
+        assert not any(
+            p.is_relative_to(SOURCE / "ennui" / "companions") for p in needed_by(stage.cmd)
+        )
 
 
 def test_imports_run_one_way():

@@ -1,0 +1,45 @@
+"""The shape of the study's params.yaml."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
+
+from ennui.core.params import FoldCount, Section
+
+
+class Periods(Section):
+    seconds: PositiveInt = 600
+    message_gap: PositiveInt = 600
+
+
+class Dynamics(Section):
+    order: PositiveInt = 2
+    window: PositiveInt = 60
+    step: PositiveInt = 30
+
+
+class Simulation(Section):
+    people: Annotated[int, Field(ge=10)]
+    calls: PositiveInt
+    conversations: PositiveInt
+    effect: NonNegativeFloat
+
+
+class Settings(Section):
+    seed: NonNegativeInt
+    timezone: str | None
+    periods: Periods
+    dynamics: Dynamics
+    thresholds: Annotated[list[tuple[float, float]], Field(min_length=1)]
+    permutations: PositiveInt
+    folds: FoldCount
+    simulation: Simulation
+    repeats: PositiveInt
+
+    @model_validator(mode="after")
+    def _fit_together(self) -> Self:
+        if any(low >= high for low, high in self.thresholds):
+            raise ValueError("each pair of thresholds must give the low one first")
+        if not 5 * self.dynamics.order <= self.dynamics.window <= self.periods.seconds / 3:
+            raise ValueError("a window must hold 5 samples for each order, and a period 3 windows")
+        return self

@@ -1,0 +1,55 @@
+"""From a folder of logs and a table of SIAS scores to each person's markers."""
+
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from ennui.companions.anxiety import markers
+from ennui.companions.anxiety.periods import PERIODS, motions
+from ennui.companions.anxiety.settings import Dynamics, Periods
+from ennui.companions.shared.sheet import Sheet
+from ennui.core.errors import InputError
+from ennui.phone.apps import Apps
+from ennui.phone.commands import known_zone
+from ennui.phone.logs import read_logs
+
+PERSON = ["person", "user", "participant", "device_id", "id"]
+
+
+class Markers(NamedTuple):
+    table: pd.DataFrame  # a row for each person, and a column for each period and feature
+    counts: dict[str, int]  # of what was found, and of what was left out
+
+
+def read_sias(path: str | Path) -> pd.Series:
+    sheet = Sheet(Path(path), *PERSON, "sias")
+    person, score = sheet.text(*PERSON), sheet.numbers("sias", gaps=True)
+    sheet.refuse(score, (score < 0) | (score > 80), "is not a SIAS total, from 0 to 80.")
+    rows = pd.DataFrame({"person": person, "sias": score}).dropna().drop_duplicates()
+    sheet.refuse(person, rows["person"].duplicated(), "has two scores. Keep one.")
+    return rows.set_index("person")["sias"]
+
+
+def read_markers(
+    logs: str | Path,
+    timezone: str,
+    periods: Periods | None = None,
+    dynamics: Dynamics | None = None,
+) -> Markers:
+    log, counts = (
+        read_logs(Path(logs), known_zone(timezone), Apps(), durations=True),
+        Counter[str](),
+    )
+    found = list(motions(log, periods or Periods(), counts))
+    usable = markers.by_period(found, dynamics or Dynamics())
+    if usable.empty:
+        raise InputError(
+            f"No call or message in {logs} has the accelerometer's readings around it. They must "
+            "come every second, from the same phone."
+        )
+    counts["periods used"] = len(usable)
+    counts["periods with too little motion"] = sum(len(rows) for *_, rows in found) - len(usable)
+    counts.update({f"rows left out: {reason}": rows for reason, rows in log.left_out.items()})
+    return Markers(markers.by_person(usable)[PERIODS], dict(counts))

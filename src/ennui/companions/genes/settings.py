@@ -1,0 +1,27 @@
+"""The shape of the study's params.yaml."""
+
+from typing import Annotated
+
+from pydantic import Field, NonNegativeInt, PositiveInt
+
+from ennui.core.params import FoldCount, Section
+
+
+class Bchc(Section):
+    population: Annotated[int, Field(ge=4)]
+    generations: PositiveInt
+
+
+class Metropolis(Section):
+    steps: Annotated[int, Field(ge=1000)]
+
+
+class Settings(Section):
+    seed: NonNegativeInt
+    most_genes: Annotated[int, Field(ge=2)]
+    most_parents: PositiveInt
+    runs: Annotated[int, Field(ge=2)]
+    bchc: Bchc
+    metropolis: Metropolis
+    shown: Annotated[float, Field(gt=0, le=1)]
+    folds: FoldCount

@@ -1,0 +1,63 @@
+"""What `ennui recommend` prints."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from ennui.companions.recommender import music
+from ennui.companions.recommender.mood import Mood
+from ennui.companions.recommender.physiology import course, mood_of
+from ennui.companions.recommender.recommend import REORDERED, Recommender
+from ennui.companions.recommender.recordings import read_recording
+from ennui.core.errors import InputError, suggest
+
+
+def find_mood(
+    stated: str | None, stress: str | None, recording: Path | None, baseline: Path | None
+) -> tuple[Mood, str]:
+    """The mood, and how it was found."""
+    if stated and not (recording or baseline):
+        return Mood.stated(stated, stress or "normal"), "as stated."
+    if stated or stress or not recording:
+        raise InputError(
+            "Give either --mood with any --stress, or --recording with any --baseline."
+        )
+    signals = read_recording(recording), read_recording(baseline) if baseline else None
+    now, mood = course(*signals).iloc[-1], mood_of(*signals)
+    return mood, (
+        f"from the two minutes before minute {now.name / 60:.0f}: valence {mood.valence:+.2f}, "
+        f"arousal {mood.arousal:+.2f}, stress index {now['stress_index']:.0f}.\n"
+        "This reading of the body is not validated on labelled recordings."
+    )
+
+
+def lines(
+    catalogue: Path,
+    ratings: list[Path],
+    listener: str | None,
+    found: tuple[Mood, str],
+    count: int,
+    method: str,
+    liked: float | None,
+) -> Iterator[str]:
+    tracks, answers = music.read_catalogue(catalogue), music.read_ratings(*ratings)
+    recommender, (mood, how) = Recommender(tracks, answers, method.lower(), liked), found
+    listeners = list(answers["listener"].unique())
+    if listener is None and len(listeners) == 1:
+        listener = listeners[0]
+    chosen = recommender.recommend(listener or "", mood, count)
+
+    yield f"Mood: {mood.emotion}, with {mood.stress} stress, {how}"
+    if lacking := len(tracks) - len(recommender.catalogue):
+        yield f"Tracks left out for a missing arousal, valence or tempo: {lacking:,}."
+    if unknown := (~answers["track"].isin(recommender.catalogue.index)).sum():
+        yield f"Ratings left out for a track that is not in the catalogue: {unknown:,}."
+    if listeners and listener not in listeners:
+        hint = suggest(listener, listeners) if listener else "Name one with --listener."
+        yield f"This list is for a new listener. {hint}"
+    if chosen.empty:
+        yield f"The catalogue has no {mood.emotion} track that this listener has not rated."
+        return
+    yield f"\nTracks that are {mood.emotion} too, {REORDERED[mood.stress]}:"
+    for number, track in enumerate(chosen.itertuples(), start=1):
+        title = "".join(filter(str.isprintable, f"{track.title} [{track.track}]"))
+        yield f"{number:>3}. {title}, arousal {track.arousal:.2f}\n     {track.reason}"

@@ -1,0 +1,101 @@
+"""A stage: the chapter's two worked examples, and recordings taken through to a list."""
+
+from fractions import Fraction
+from math import prod
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.naive_bayes import CategoricalNB
+from sklearn.preprocessing import OrdinalEncoder
+
+from ennui.companions.recommender import music
+from ennui.companions.recommender.physiology import course, mood_of
+from ennui.companions.recommender.recommend import Recommender
+from ennui.companions.recommender.recordings import read_recording
+from ennui.companions.recommender.settings import Settings
+from ennui.companions.recommender.simulate import simulate_music, simulate_recording
+from ennui.companions.shared.run import Run
+from ennui.data.formats.archives import found_in
+
+# Each table's columns, of which the last is the rating, and the case that it asks about.
+TABLES: dict[str, tuple[dict[str, list[Any]], list[Any]]] = {
+    "4.1": (
+        {
+            "genre": ["action", "drama", "comedy", "action", "comedy", "drama", "action"],
+            "year": ["2015", "2014", "2013", "2016", "2013", "2015", "2015"],
+            "rating": [1, 2, 2, 1, 3, 1, 2],
+        },
+        ["comedy", "2014"],
+    ),
+    "4.2": (
+        {
+            "arousal": [1, 1, 0, 1],
+            "valence": [1, 1, 1, 0],
+            "tempo": [1, 1, 0, 0],
+            "rating": [0, 1, 1, 0],
+        },
+        [0, 0, 1],
+    ),
+}
+LISTED = 5
+
+
+def laplace(table: pd.DataFrame, case: list[object]) -> list[Fraction]:
+    """P(rating) times each P(value | rating), which adds 1 to every count of a value."""
+    features, encoder = table.drop(columns="rating").to_numpy(), OrdinalEncoder()
+    bayes = CategoricalNB().fit(encoder.fit_transform(features), table["rating"])
+    joint = np.exp(bayes.predict_joint_log_proba(encoder.transform([case]))[0])
+    return [Fraction(value).limit_denominator(10_000) for value in joint]
+
+
+def as_in_chapter(table: pd.DataFrame, case: list[object]) -> list[Fraction]:
+    """It divides by the count of the value, not of the rating, and smooths only a count of 0."""
+
+    def share(column: pd.Series, value: object, rating: int) -> Fraction:
+        both, seen = (
+            ((column == value) & (table["rating"] == rating)).sum(),
+            (column == value).sum(),
+        )
+        return Fraction(int(both), int(seen)) if both else Fraction(1, int(seen) + column.nunique())
+
+    return [
+        Fraction(int(count), len(table))
+        * prod(share(table[name], value, rating) for name, value in zip(table, case, strict=False))
+        for rating, count in table["rating"].value_counts().sort_index().items()
+    ]
+
+
+def compute(run: Run) -> None:
+    worked = [
+        pd.DataFrame({"table": name, "rating": sorted(set(table["rating"]))}).assign(
+            chapter=list(map(str, as_in_chapter(table, case))),
+            standard=list(map(str, laplace(table, case))),
+        )
+        for name, (columns, case) in TABLES.items()
+        for table in [pd.DataFrame(columns)]
+    ]
+    run.share("examples/worked", pd.concat(worked))
+
+    if run.simulated:
+        seed = run.settings(Settings).seed
+        tracks, recordings = simulate_music(seed), {"simulated": simulate_recording(seed)}
+    elif (folder := run.data("music").with_name("physiology")).is_dir():
+        tracks = list(music.collections(run.data("music")))[-1]
+        with found_in(folder, "*.hea", "*.dat", "*.txt", "*.csv") as paths:
+            recordings = {p.name: read_recording(p) for p in paths if p.suffix != ".dat"}
+    else:
+        return
+    if not recordings:
+        return
+    recommender = Recommender(tracks.catalogue, tracks.ratings)
+    courses = {name: course(recording) for name, recording in recordings.items()}
+    lists = {name: recommender.recommend("", mood_of(r), LISTED) for name, r in recordings.items()}
+    kept = ["stress_index", "valence", "arousal", "stress", "emotion"]
+    run.share(
+        "examples/courses",
+        pd.concat(courses, names=["recording", "seconds"])[kept].round(2).reset_index(),
+    )
+    # The tracks themselves are their makers' data, and stay out of the report.
+    listed = pd.concat(lists, names=["recording", "place"])[["reason"]].reset_index()
+    run.share("examples/lists", listed.assign(place=listed["place"] + 1, data=tracks.name))

@@ -1,0 +1,82 @@
+"""From a recording to stress, arousal and valence, against the person's own baseline.
+
+This step follows common practice, and is not validated on labelled recordings.
+"""
+
+import numpy as np
+import pandas as pd
+
+from ennui.companions.recommender.mood import EMOTIONS, Mood, emotion_codes
+from ennui.companions.recommender.recordings import Recording
+from ennui.core.errors import InputError
+
+WINDOW, STEP, BASELINE = 120, 30, 300  # seconds
+BIN = 50  # ms
+POSSIBLE, JUMP = (300, 2000), 0.2  # an interval in ms, and its share away from those around it
+# The ratio to the baseline that counts as one step of each measure.
+STEPS = {"heart_rate": 1.15, "stress_index": 2, "conductance": 1.25, "rmssd": 1.5, "tension": 2}
+
+
+def stress_index(intervals: np.ndarray) -> float:
+    """Baevsky's AMo / (2 Mo MxDMn), from intervals in ms.
+
+    Mo is the middle of the fullest bin of 50 ms, AMo that bin's share in percent, and MxDMn the
+    range. Mo and MxDMn are in seconds.
+    """
+    bins, counts = np.unique(intervals // BIN, return_counts=True)
+    mode, spread = (bins[counts.argmax()] + 0.5) * BIN / 1000, np.ptp(intervals) / 1000
+    return float(100 * counts.max() / len(intervals) / (2 * mode * spread)) if spread else np.nan
+
+
+def clean(intervals: pd.Series) -> pd.Series:
+    """A missed or an extra beat becomes a gap: one would halve the stress index."""
+    usual = intervals.rolling(11, center=True, min_periods=1).median()
+    return intervals.where(intervals.between(*POSSIBLE) & ((intervals / usual - 1).abs() <= JUMP))
+
+
+def measures(recording: Recording) -> pd.DataFrame:
+    """By the window's end. The last ends with the recording. One that is half gaps is left out."""
+    intervals, found = clean(recording.intervals), {}
+    for end in np.arange(intervals.index.max() if len(intervals) else 0, WINDOW, -STEP)[::-1]:
+        beats = intervals.loc[end - WINDOW : end]
+        if beats.sum() >= 1000 * WINDOW / 2:
+            found[end] = {
+                "heart_rate": 60_000 / beats.mean(),
+                "rmssd": np.sqrt((beats.diff() ** 2).mean()),
+                "stress_index": stress_index(beats.dropna().to_numpy()),
+            } | {name: s.loc[end - WINDOW : end].mean() for name, s in recording.levels.items()}
+    return pd.DataFrame.from_dict(found, "index")
+
+
+def course(recording: Recording, baseline: Recording | None = None) -> pd.DataFrame:
+    """The measures with valence, arousal, stress and emotion.
+
+    Without a recording at rest, the first five minutes are the baseline.
+    """
+    found = measures(recording)
+    rest = found[found.index <= BASELINE] if baseline is None else measures(baseline)
+    if rest.empty or found.empty or (baseline is None and found.index[-1] < BASELINE + WINDOW):
+        raise InputError(
+            f"The recording has too few clean heartbeats. It needs {BASELINE // 60} minutes at "
+            f"rest and {WINDOW // 60} more, or {WINDOW // 60} and a baseline of its own."
+        )
+    ratios = (found / rest.median()).reindex(columns=list(STEPS))
+    steps = np.log(ratios.where((ratios > 0) & (ratios < np.inf))) / np.log(pd.Series(STEPS))
+    steps = steps.clip(-3, 3)  # so that a loose electrode cannot outvote the others
+    arousal = np.tanh(steps[["heart_rate", "stress_index", "conductance"]].mean(axis=1))
+    valence = np.tanh(steps.assign(ease=-steps["tension"])[["rmssd", "ease"]].mean(axis=1)).fillna(
+        0
+    )
+    strain = steps[["stress_index", "conductance"]].mean(axis=1)
+    return found.assign(
+        valence=valence,
+        arousal=arousal,
+        stress=np.select([strain > 0.5, strain < -0.5], ["high", "low"], "normal"),
+        emotion=np.array(EMOTIONS)[emotion_codes(valence, arousal)],
+    )
+
+
+def mood_of(recording: Recording, baseline: Recording | None = None) -> Mood:
+    """In the last two minutes with enough clean beats."""
+    now = course(recording, baseline).iloc[-1]
+    return Mood(float(now["valence"]), float(now["arousal"]), str(now["stress"]))

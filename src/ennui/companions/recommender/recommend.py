@@ -1,0 +1,99 @@
+"""The recommender: filter by emotion, order by taste, and reorder by stress."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ennui.companions.recommender import music
+from ennui.companions.recommender.hybrid import Hybrid
+from ennui.companions.recommender.mood import EMOTIONS, Mood, emotion_codes
+from ennui.companions.recommender.rankers import CUT, FAST_TEMPO, Bayes, Neighbours, Ranker
+from ennui.core.errors import InputError, suggest
+
+METHODS = {"bayes": Bayes, "neighbours": Neighbours, "hybrid": Hybrid}
+REORDERED = {"high": "calmest first", "low": "liveliest first", "normal": "best first"}
+
+
+def plane(catalogue: pd.DataFrame) -> np.ndarray:
+    """Each track's valence and arousal, on the scale of a mood."""
+    return 2 * catalogue[["valence", "arousal"]].to_numpy() - 1
+
+
+def joined(catalogue: pd.DataFrame, ratings: pd.DataFrame, liked: float) -> pd.DataFrame:
+    """The ratings of the catalogue's tracks, as a ranker takes them."""
+    rows = catalogue.index.get_indexer(ratings["track"])
+    found = ratings.assign(row=rows, liked=ratings["rating"] >= liked)
+    return found[rows >= 0].reset_index(drop=True)
+
+
+class Recommender:
+    """`catalogue` and `ratings` are as `read_catalogue` and `read_ratings` give them.
+
+    A rating of `liked` or more is a like. A second rating of a track replaces the first.
+    """
+
+    def __init__(
+        self,
+        catalogue: pd.DataFrame,
+        ratings: pd.DataFrame | None = None,
+        method: str = "bayes",
+        liked: float | None = None,
+    ) -> None:
+        if method not in METHODS:
+            raise InputError(f"There is no method {method!r}. {suggest(method, METHODS)}")
+        self.catalogue, self.method, self.liked = music.usable(catalogue), method, liked
+        self.places = plane(self.catalogue)
+        self.emotions = emotion_codes(*self.places.T)
+        self._keep(music.read_ratings() if ratings is None else ratings)
+
+    def rate(self, listener: str, track: str, rating: float) -> None:
+        if str(track) not in self.catalogue.index:
+            raise InputError(f"The catalogue has no track {track!r}.")
+        time = self.ratings["time"].max() + pd.Timedelta(seconds=1)
+        new = {"listener": str(listener), "track": str(track), "rating": rating, "time": time}
+        self._keep(pd.concat([self.ratings, pd.DataFrame([new])], ignore_index=True))
+
+    def recommend(self, listener: str, mood: Mood, count: int = 10) -> pd.DataFrame:
+        """Unrated tracks of the mood's emotion. Of equal scores, the nearest to the mood win."""
+        wanted = self.emotions == EMOTIONS.index(mood.emotion)
+        own = self.ratings.loc[self.ratings["listener"] == str(listener), "row"]
+        wanted[own] = False
+        rows, place = np.flatnonzero(wanted), np.array([[mood.valence, mood.arousal]])
+        score = self.ranker.score(str(listener), rows, place)
+        if len(rows) > count:
+            rows, score = (a[score >= np.partition(score, -count)[-count]] for a in (rows, score))
+        best = np.lexsort([np.hypot(*(self.places[rows] - place).T), -score])[:count]
+        found = self.catalogue.iloc[rows[best]][["title", "arousal", "valence", "tempo"]]
+        found = found.assign(score=score[best])
+        found["reason"] = [self._reason(track, len(own)) for track in found.itertuples()]
+        if mood.stress != "normal":
+            found = found.sort_values("arousal", ascending=mood.stress == "high", kind="stable")
+        return found.reset_index(names="track")
+
+    @cached_property
+    def ranker(self) -> Ranker:
+        return METHODS[self.method](self.catalogue, self.ratings)
+
+    def _keep(self, ratings: pd.DataFrame) -> None:
+        ratings = ratings.reindex(columns=list(music.RATINGS)).astype(music.RATINGS)
+        liked = music.lowest_liked(ratings["rating"]) if self.liked is None else self.liked
+        latest = ratings.drop_duplicates(["listener", "track"], keep="last")
+        self.ratings = joined(self.catalogue, latest, liked)
+        vars(self).pop("ranker", None)
+
+    def _reason(self, track: pd.Series, rated: int) -> str:
+        if self.ratings.empty:
+            return "near the mood, with no ratings to go by"
+        whose = f"your {rated} rating{'s' * (rated > 1)}" if rated else "everyone's ratings"
+        if self.method == "neighbours":
+            alike = f"listeners like you rate it {track.score:+.2f} against their means"
+            return alike if track.score else "near the mood; listeners like you have no view of it"
+        if self.method == "hybrid":
+            return f"expected {track.score:+.2f} against your mean, by its sound and all ratings"
+        kind = [
+            f"{'very' if track.arousal > CUT else 'not very'} lively",
+            f"{'very' if track.valence > CUT else 'not very'} positive",
+            "fast" if track.tempo > FAST_TEMPO else "slow",
+        ]
+        return f"{', '.join(kind)}: a {track.score:.0%} chance of a like, by {whose}"

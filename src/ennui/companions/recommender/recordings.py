@@ -1,0 +1,121 @@
+"""Read heartbeats, skin conductance and muscle activity. NeuroKit2 cleans the raw signals."""
+
+import importlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ennui.companions.shared.sheet import Sheet
+from ennui.core.errors import InputError
+from ennui.data.cells import Mark, blank_if_missing, to_numbers
+from ennui.data.formats.files import damaged, kind, read_text
+
+CHANNELS = {"ecg": ["ecg", "ekg"], "eda": ["hand gsr", "gsr", "eda"], "emg": ["emg"]}
+LOWEST_ECG_RATE, RAW_EMG_RATE = 100, 200  # Hz; a slower EMG is already an envelope
+SHORTEST = 60  # seconds
+Signals = dict[str, tuple[np.ndarray, float]]  # samples and their rate, by channel
+
+
+@dataclass(frozen=True)
+class Recording:
+    """Each series is indexed by seconds from the start."""
+
+    intervals: pd.Series  # from the beat before, in ms
+    levels: dict[str, pd.Series] = field(default_factory=dict)  # conductance, tension
+
+
+def read_recording(path: str | Path) -> Recording:
+    """A WFDB record, a list of RR intervals, or a table with `rr`, or with `time` and `ecg`."""
+    path = Path(path)
+    if kind(path) in (".hea", ".dat", "") and path.with_suffix(".hea").exists():
+        return from_signals(_wfdb(path.with_suffix(".hea")), path.name)
+    if kind(path) in (".txt", ".rr"):
+        return from_intervals(_listed(path))
+    sheet = Sheet(path, "rr", "time", *CHANNELS)
+    if sheet.has("rr", "ibi"):
+        return from_intervals(sheet.numbers("rr", "ibi", gaps=True).dropna().to_numpy())
+    return from_signals(_table(sheet), path.name)
+
+
+def from_intervals(intervals: np.ndarray) -> Recording:
+    """In milliseconds or in seconds, which no heart lets one confuse."""
+    if len(intervals) < 2 or (intervals < 0).any():
+        raise InputError("A recording needs RR intervals, and none of them can be negative.")
+    milliseconds = intervals * (1000 if np.median(intervals) < 10 else 1)
+    return Recording(pd.Series(milliseconds, milliseconds.cumsum() / 1000))
+
+
+def from_signals(signals: Signals, name: str = "The recording") -> Recording:
+    if "ecg" not in signals or signals["ecg"][1] < LOWEST_ECG_RATE:
+        raise InputError(f"{name} needs a channel called ECG, at {LOWEST_ECG_RATE} Hz or more.")
+    signals = {channel: s for channel, s in signals.items() if np.isfinite(s[0]).any()}
+    nk, (ecg, rate) = _extra("neurokit2"), signals.get("ecg", (np.zeros(0), 1))
+    if len(ecg) < SHORTEST * rate:
+        raise InputError(f"{name} has under {SHORTEST} s of ECG. Check that times are in seconds.")
+    beats = nk.ecg_findpeaks(nk.ecg_clean(_filled(ecg), rate), rate)["ECG_R_Peaks"] / rate
+    levels = {}
+    if "eda" in signals:
+        eda, rate = signals["eda"]
+        levels["conductance"] = _timed(
+            nk.eda_clean(_filled(eda), rate) if rate > 6 else eda, eda, rate
+        )
+    if "emg" in signals:
+        emg, rate = signals["emg"]
+        envelope = nk.emg_clean(_filled(emg), rate) if rate > RAW_EMG_RATE else emg
+        levels["tension"] = _timed(np.abs(envelope), emg, rate)
+    return Recording(pd.Series(1000 * np.diff(beats), beats[1:]), levels)
+
+
+def _filled(samples: np.ndarray) -> np.ndarray:
+    return pd.Series(samples).interpolate(limit_direction="both").to_numpy()
+
+
+def _timed(cleaned: np.ndarray, raw: np.ndarray, rate: float) -> pd.Series:
+    return pd.Series(cleaned, np.arange(len(raw)) / rate)[np.isfinite(raw)]
+
+
+def _extra(name: str) -> Any:
+    try:
+        return importlib.import_module(name)
+    except ImportError:
+        raise InputError(
+            f"Raw signals need {name}. Install ennui with its `recommender` extra."
+        ) from None
+
+
+def _wfdb(header: Path) -> Signals:
+    wfdb = _extra("wfdb")
+    try:
+        record = wfdb.read_record(header.resolve(), layout="expanded")
+    except (OSError, ValueError) as error:
+        raise damaged(header, error) from None
+    names = [(signal.name or "").lower() for signal in record.metadata.signals]
+    rates = [record.metadata.fs * count for count in record.signals.samples_per_frame]
+    found: Signals = {}
+    for channel, words in CHANNELS.items():
+        if fitting := [n for word in words for n, name in enumerate(names) if word in name]:
+            found[channel] = (np.asarray(record.signals.values[fitting[0]]), rates[fitting[0]])
+    return found
+
+
+def _listed(path: Path) -> np.ndarray:
+    lines = read_text(path)[0].splitlines()
+    column = blank_if_missing(pd.Series(lines, range(1, len(lines) + 1), "str", "RR")).dropna()
+    begun = column.str.fullmatch(r"[\d.,]+").cummax()  # after any title
+    return to_numbers(column[begun], Mark(".", shown=False)).to_numpy()
+
+
+def _table(sheet: Sheet) -> Signals:
+    time = sheet.numbers("time", "seconds")
+    step = time.diff()
+    uneven = (step - step.median()).abs() > 0.75 * step.median()
+    sheet.refuse(time, uneven | (step <= 0), "breaks the even pace. Give seconds, with no gaps.")
+    rate = (len(time) - 1) / (time.iloc[-1] - time.iloc[0]) if len(time) > 1 else 0
+    return {
+        channel: (sheet.numbers(*names, gaps=True).to_numpy(), round(rate, 3))
+        for channel, names in CHANNELS.items()
+        if sheet.has(*names)
+    }
