@@ -5,13 +5,14 @@ from typing import Self
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 
+from ennui.models.shared.classifier import ScoringClassifier
 from ennui.models.shared.family import Family, Prediction, Split, one_by_one
 from ennui.models.shared.space import Choice, Integer, Settings, Space, without
 
 MOST_NEIGHBOURS = 30
 
 
-class RankedNeighbours(KNeighborsClassifier):
+class RankedNeighbours(ScoringClassifier, KNeighborsClassifier):
     """A two-class k-NN that takes the first k of one ranking, or every row if there are fewer.
 
     The library's choice among equally distant rows changes with k, the algorithm and the leaf
@@ -29,12 +30,8 @@ class RankedNeighbours(KNeighborsClassifier):
         distances, neighbours = self.kneighbors(X, count)
         return distances, self.positive_[neighbours]
 
-    def predict_proba(self, X: np.ndarray) -> np.ndarray:
-        score = vote(*self.rank(X), self.n_neighbors, self.weights)
-        return np.column_stack([1 - score, score])
-
-    def predict(self, X: np.ndarray) -> np.ndarray:
-        return self.classes_[(self.predict_proba(X)[:, 1] > 0.5).astype(int)]
+    def _score(self, X: np.ndarray) -> np.ndarray:
+        return vote(*self.rank(X), self.n_neighbors, self.weights)
 
 
 def vote(distances: np.ndarray, labels: np.ndarray, count: int, weights: str) -> np.ndarray:

@@ -6,10 +6,11 @@ from typing import Any, Self
 import numpy as np
 from numba import njit
 from scipy.spatial.distance import cdist
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import validate_data
 
+from ennui.models.shared.classifier import ScoringClassifier
 from ennui.models.shared.family import Split
 
 CLUSTERS = 2
@@ -51,7 +52,7 @@ def scores_by_nearest_row(clusters: np.ndarray, split: Split, metric: str) -> np
     return cluster_scores(clusters, split.y_train, clusters[nearest])
 
 
-class ClusterClassifier(ClassifierMixin, BaseEstimator):
+class ClusterClassifier(ScoringClassifier):
     """Gives a new row the score of its cluster, without refitting.
 
     If the clusterer cannot predict, that is the cluster of the nearest training row by `metric`.
@@ -71,14 +72,10 @@ class ClusterClassifier(ClassifierMixin, BaseEstimator):
             self.clusters_ = self.clusterer_.fit_predict(self.x_)
         return self
 
-    def predict_proba(self, x: np.ndarray) -> np.ndarray:
+    def _score(self, x: np.ndarray) -> np.ndarray:
         x = validate_data(self, x, dtype=np.float64, reset=False)
         if hasattr(self.clusterer_, "predict"):
             asked = self.clusterer_.predict(x)
         else:
             asked = self.clusters_[nearest_rows(x, self.x_, self.metric)]
-        score = cluster_scores(self.clusters_, self.y_, asked)
-        return np.column_stack([1 - score, score])
-
-    def predict(self, x: np.ndarray) -> np.ndarray:
-        return self.classes_[(self.predict_proba(x)[:, 1] > 0.5).astype(int)]
+        return cluster_scores(self.clusters_, self.y_, asked)

@@ -8,13 +8,13 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.special import expit
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from ennui.models.shared.classifier import ScoringClassifier
 from ennui.models.shared.network_plan import Plan, Weights
 
 
-class NetworkClassifier(ClassifierMixin, BaseEstimator):
+class NetworkClassifier(ScoringClassifier):
     """`nodes` and `dropout` give each hidden layer its width and its rate (0 for no dropout)."""
 
     def __init__(
@@ -46,14 +46,9 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):
         [(self.weights_, self.converged_)] = fit_together([self.plan(x, labels)])
         return self
 
-    def predict_proba(self, x: Any) -> np.ndarray:
+    def _score(self, x: Any) -> np.ndarray:
         check_is_fitted(self)
-        positive = expit(logits(self.weights_, validate_data(self, x, reset=False)))
-        return np.column_stack([1 - positive, positive])
-
-    def predict(self, x: Any) -> np.ndarray:
-        positive = self.predict_proba(x)[:, 1] > 0.5
-        return self.classes_[positive.astype(int)]
+        return expit(logits(self.weights_, validate_data(self, x, reset=False)))
 
     def to_keras(self) -> Any:
         """The same network as a compiled Keras model, whose optimiser starts afresh."""

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import validate_data
 
+from ennui.models.shared.classifier import ScoringClassifier
 from ennui.models.shared.family import Prediction, Split
 from ennui.models.shared.graphs import MAX_NEIGHBOURS, weights
 from ennui.models.shared.space import Choice, Integer, Real, Settings, Space, without
@@ -36,7 +37,7 @@ def hide(y: np.ndarray, share: float, seed: int) -> np.ndarray:
     return labels
 
 
-class HiddenLabelClassifier(ClassifierMixin, BaseEstimator):
+class HiddenLabelClassifier(ScoringClassifier):
     """Fits a semi-supervised estimator with some labels hidden. Unreached rows get the prior."""
 
     def __init__(self, estimator: Any, hidden: float, random_state: int) -> None:
@@ -56,14 +57,10 @@ class HiddenLabelClassifier(ClassifierMixin, BaseEstimator):
         self.converged_ = self.estimator_.n_iter_ < self.estimator_.max_iter
         return self
 
-    def predict_proba(self, x: np.ndarray) -> np.ndarray:
+    def _score(self, x: np.ndarray) -> np.ndarray:
         x = validate_data(self, x, dtype=np.float64, reset=False)
         with np.errstate(invalid="ignore"):
-            score = np.nan_to_num(self.estimator_.predict_proba(x)[:, 1], nan=self.prior_)
-        return np.column_stack([1 - score, score])
-
-    def predict(self, x: np.ndarray) -> np.ndarray:
-        return self.classes_[(self.predict_proba(x)[:, 1] > 0.5).astype(int)]
+            return np.nan_to_num(self.estimator_.predict_proba(x)[:, 1], nan=self.prior_)
 
 
 def with_hidden_labels(estimator: type, settings: Settings, seed: int) -> HiddenLabelClassifier:

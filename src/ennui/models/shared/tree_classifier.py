@@ -3,10 +3,10 @@
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from ennui.models.shared.classifier import ScoringClassifier
 from ennui.models.shared.family import Split
 from ennui.models.shared.trees import Ranked, rank, score
 
@@ -28,7 +28,7 @@ def mean_score(trees: list[np.ndarray], x: np.ndarray, max_depth: int) -> np.nda
     return sum((score(tree, x, max_depth) for tree in trees), np.zeros(len(x))) / len(trees)
 
 
-class TreeAverage(ClassifierMixin, BaseEstimator):
+class TreeAverage(ScoringClassifier):
     """A classifier of two classes that averages the `trees_` which a subclass's `fit` grows."""
 
     max_depth: int
@@ -42,12 +42,7 @@ class TreeAverage(ClassifierMixin, BaseEstimator):
             raise ValueError(f"Expected two classes, not {len(self.classes_)}.")
         return rank(X, labels)
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def _score(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         X = validate_data(self, X, dtype=np.float64, order="C", reset=False)
-        positive = mean_score(self.trees_, X, self.max_depth)
-        return np.column_stack([1 - positive, positive])
-
-    def predict(self, X: Any) -> np.ndarray:
-        positive = self.predict_proba(X)[:, 1] > 0.5
-        return self.classes_[positive.astype(int)]
+        return mean_score(self.trees_, X, self.max_depth)
