@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from ennui.core.errors import InputError
-from ennui.data.formats.files import read_text
+from ennui.data.formats.files import empty, read_text
 from ennui.data.formats.grid import ROWS_TO_HEADER, Grid, Request, check_shape, likeness, tabulate
 
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
@@ -17,7 +17,7 @@ DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 def load(path: Path, request: Request) -> Grid:
     text, encoding = read_text(path, request.encoding)
     if not text.strip():
-        raise InputError(f"{path} is empty. Give a table with a header and a row for each answer.")
+        raise empty(path)
     if "\0" in text:
         raise InputError(
             f"{path} is not text. Save it as CSV, or give it the suffix of its format, such as "

@@ -53,7 +53,7 @@ def check_size(path: Path) -> None:
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     if not size:
-        raise InputError(f"{path} is empty. Give a table with a header and a row for each answer.")
+        raise empty(path)
     check_bytes(path, size)
 
 
@@ -99,6 +99,10 @@ def read_text(path: Path, encoding: str | None = None) -> tuple[str, str]:
             f"{path} cannot be read as {name} text. If it is text, give its encoding with "
             "--encoding; if not, give it the suffix of its format, such as .xlsx."
         ) from None
+
+
+def empty(path: Path) -> InputError:
+    return InputError(f"{path} is empty. Give a table with a header and a row for each answer.")
 
 
 def damaged(path: Path, error: Exception) -> InputError:

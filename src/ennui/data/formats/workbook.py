@@ -8,7 +8,7 @@ from typing import Any
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
 
 from ennui.core.errors import InputError, suggest
-from ennui.data.formats.files import check_bytes, damaged, kind, read_bytes
+from ennui.data.formats.files import check_bytes, damaged, empty, kind, read_bytes
 from ennui.data.formats.grid import (
     ROWS_TO_HEADER,
     Grid,
@@ -44,7 +44,7 @@ def load(path: Path, request: Request) -> Grid:
         )
     sheet = max(headers, key=lambda sheet: headers[sheet][0])
     if not sheet.height:
-        raise InputError(f"{path} is empty. Give a table with a header and a row for each answer.")
+        raise empty(path)
     above = headers[sheet][1]
     check_shape(sheet.height - 1, sheet.width)
     rows = (list(map(spell, row)) for row in _rows(sheet, merges)[above:])
