@@ -48,11 +48,9 @@ class Audit(Chapter):
             "protocol == 'known_people' and model in ('selected', 'person_mean')"
         )
         if not rows.empty:
-            rows = rows.assign(score=rows.apply(words.interval, axis="columns"))
-            table = rows.pivot(index="model", columns="metric", values="score")
+            table = words.intervals(rows, "model", "metric")
             table = table[["auc", "auc_within_person", "balanced_accuracy"]]
-            table = table.rename(columns=dots.METRICS).rename_axis(columns=None)
-            self.table("known_people", table.reset_index())
+            self.table("known_people", table.rename(columns=dots.METRICS).reset_index())
         self.say(evidence.over_own_rate(self.audit))
 
     def own_answers(self) -> None:

@@ -121,12 +121,11 @@ class Comparison(Chapter):
 
     def summary(self) -> None:
         rows = self.scores[self.scores["model"].isin(GUESSES)]
-        rows = rows.assign(score=rows.apply(words.interval, axis="columns"))
-        table = rows.pivot(index=["protocol", "model"], columns="metric", values="score")
+        table = words.intervals(rows, ["protocol", "model"], "metric")
         table = table.loc[
             list(self.protocols), ["auc", "auc_within_person", "balanced_accuracy", "f1"]
         ]
-        table = table.rename(index=self.protocols, columns=dots.METRICS).rename_axis(columns=None)
+        table = table.rename(index=self.protocols, columns=dots.METRICS)
         self.table("summary", table.reset_index())
         auc = rows.query(
             "model == 'selected' and metric == 'auc' and protocol == 'new_people'"

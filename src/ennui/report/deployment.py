@@ -55,10 +55,9 @@ class Deployment(Chapter):
         own = self.study.load("export/scores").assign(model="exported")
         rivals = self.scores.query("protocol == 'new_people' and approach.isna()")
         scores = pd.concat([own, rivals[rivals["model"].isin(["selected", "always_positive"])]])
-        scores = scores.assign(score=scores.apply(words.interval, axis="columns"))
-        table = scores.pivot(index="metric", columns="model", values="score")
+        table = words.intervals(scores, "metric", "model")
         table = table.loc[list(dots.METRICS), ["exported", "selected", "always_positive"]]
-        self.table("scores", table.rename(dots.METRICS).rename_axis(columns=None).reset_index())
+        self.table("scores", table.rename(dots.METRICS).reset_index())
 
     def day(self) -> None:
         if any(each.unit != UNITS.get(each.name) for each in self.about.inputs):

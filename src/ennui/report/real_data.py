@@ -48,11 +48,10 @@ class RealData(Chapter):
         scores = pd.concat(scores.assign(study=stamp["title"]) for stamp, scores in self.studies)
         for metric in ("auc", "auc_within_person", "f1"):
             rows = scores[scores["model"].isin(GUESSES) & (scores["metric"] == metric)]
-            rows = rows.assign(score=rows.apply(words.interval, axis="columns"))
-            table = rows.pivot(index=["study", "model"], columns="protocol", values="score")
+            table = words.intervals(rows, ["study", "model"], "protocol")
             table = table[list(words.protocols(True, scores))].rename(columns=words.PROTOCOLS)
             self.say(f"**{dots.METRICS[metric]}**")
-            self.table(metric, table.rename_axis(columns=None).reset_index())
+            self.table(metric, table.reset_index())
 
     def audit(self) -> None:
         for number, (stamp, scores) in enumerate(self.studies, start=1):

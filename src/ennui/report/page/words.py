@@ -65,6 +65,12 @@ def interval(score: pd.Series) -> str:
     return f"{score['value']:z.2f} ({score['low']:z.2f} to {score['high']:z.2f})"
 
 
+def intervals(scores: pd.DataFrame, index: str | list[str], columns: str) -> pd.DataFrame:
+    """A wide table of scores, each with its interval."""
+    cells = scores.assign(score=scores.apply(interval, axis="columns"))
+    return cells.pivot(index=index, columns=columns, values="score").rename_axis(columns=None)
+
+
 def against_chance(auc: pd.Series) -> str:
     if pd.isna(auc["low"]):
         return "there are too few people to tell it from guessing"
