@@ -62,14 +62,8 @@ class Audit(Chapter):
             "both": ("model and own answers", self.colour),
             "alone": ("own answers alone", style.GREY),
         }
-        for guess, (label, colour) in lines.items():
-            rows = found[found["guess"] == guess]
-            axes.fill_between(
-                rows["answers"], rows["low"], rows["high"], color=colour, alpha=0.12, lw=0
-            )
-            axes.plot(rows["answers"], rows["value"], "o-", color=colour, label=label)
-        axes.set(xlabel="the person's own first answers", ylabel="AUC on their later answers")
-        axes.set_xticks(found["answers"].unique())
+        dots.by_answers(axes, found, lines)
+        axes.set_ylabel("AUC on their later answers")
         style.legend_above(figure, axes)
         people = found["people"].max()
         caption = f"The same later answers of {people} held-out people, with 95% intervals."

@@ -129,12 +129,8 @@ class Deployment(Chapter):
             "score": ("the recalibrated model", self.colour),
             "rate": ("own answers alone, with no sensor", style.GREY),
         }
-        for guess, (label, colour) in lines.items():
-            rows = found[found["guess"] == guess]
-            axes.fill_between(rows.answers, rows.low, rows.high, color=colour, alpha=0.12, lw=0)
-            axes.plot(rows["answers"], rows["value"], "o-", color=colour, label=label)
-        axes.set(xlabel="the person's own first answers", ylabel="fall in Brier score")
-        axes.set_xticks(found["answers"].unique())
+        dots.by_answers(axes, found, lines)
+        axes.set_ylabel("fall in Brier score")
         style.legend_above(figure, axes)
         most = found[found["guess"] == "score"].iloc[-1]
         caption = f"The later answers of {most['people']} held-out people, with 95% intervals."

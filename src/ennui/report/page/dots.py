@@ -39,6 +39,16 @@ def by_protocol(
     axes.set_ylim(len(order) - 0.5, -0.5)
 
 
+def by_answers(axes: Axes, found: pd.DataFrame, lines: dict[str, tuple[str, str]]) -> None:
+    """Over the number of a person's own answers. `lines` gives each guess a label and a colour."""
+    for guess, (label, colour) in lines.items():
+        rows = found[found["guess"] == guess]
+        axes.fill_between(rows.answers, rows.low, rows.high, color=colour, alpha=0.12, lw=0)
+        axes.plot(rows["answers"], rows["value"], "o-", color=colour, label=label)
+    axes.set_xlabel("the person's own first answers")
+    axes.set_xticks(found["answers"].unique())
+
+
 def baselines(axes: Axes, scores: pd.DataFrame, names: dict[str, str]) -> None:
     """The two guesses that use no sensor. `scores` holds one metric."""
     value = scores[scores["protocol"] == "thesis"].groupby("model")["value"].first()
