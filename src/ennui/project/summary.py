@@ -12,8 +12,7 @@ from ennui.core.params import Params
 from ennui.data.sources import scale
 from ennui.data.table import Reading, features
 
-# Minutes on two cores for all models, by rows of 42 features. Those of docs/performance.md are
-# measured, and the rest are estimated from them.
+# Minutes on two cores for all models, by rows of 42 features, estimated from docs/performance.md.
 MINUTES = {
     "quick": {1_500: 4, 150_000: 22},
     "standard": {150: 6, 1_500: 9, 15_000: 45},
