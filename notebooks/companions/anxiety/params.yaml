@@ -20,4 +20,4 @@ simulation:
   calls: 32          # for each person, on average
   conversations: 12
   effect: 0.1        # on the log of the shifts before outgoing calls, for each deviation of SIAS
-repeats: 150         # whole studies without the effect, and as many with it
+repeats: 100         # whole studies without the effect, and as many with it

@@ -1,3 +1,5 @@
+# These set the evaluation. `ennui recommend` does not read them.
+
 seed: 0
 cut: 0.8         # a track's arousal or valence is high above this
 fast_tempo: 120  # beats a minute

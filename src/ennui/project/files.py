@@ -7,6 +7,7 @@ of the code are never mixed: if an edited part is also outdated, the study keeps
 """
 
 import hashlib
+import re
 from pathlib import Path
 
 from ennui.core.errors import InputError
@@ -31,7 +32,7 @@ COPIED = [
     "reports/thesis_size/*",
     "src/stage.py",
 ]
-NOT_COPIED = {"template", "companions"}  # folders of the package
+NOT_COPIED = re.compile("^template/|companion")  # of the package
 WRITTEN = {
     ".dvc/config": b"[core]\n    no_scm = true\n    analytics = false\n    check_update = false\n",
     ".dvc/.gitignore": b"/config.local\n/tmp\n/cache\n",
@@ -83,7 +84,7 @@ def template() -> dict[str, bytes]:
     paths = {p.relative_to(TEMPLATE).as_posix(): p for glob in COPIED for p in TEMPLATE.glob(glob)}
     for path in PACKAGE.rglob("*"):
         inside = path.relative_to(PACKAGE)
-        if path.suffix in (".py", ".html", ".csv") and not NOT_COPIED & {*inside.parts}:
+        if path.suffix in (".py", ".html", ".csv") and not NOT_COPIED.search(inside.as_posix()):
             paths[f"src/ennui/{inside.as_posix()}"] = path
     return {name: path.read_bytes() for name, path in paths.items() if path.is_file()} | WRITTEN
 

@@ -86,16 +86,10 @@ def _call(function: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def _checks(table: pd.DataFrame, assigned: pd.DataFrame, seed: int) -> list[dict[str, Any]]:
-    x, rng = features(table), np.random.default_rng(seed)
-    person, positive = pd.factorize(table["person"])[0], assigned["positive"].to_numpy()
-    findings = [
-        checks.duplicates(x, person, rng),
-        checks.identity(x, person, rng),
-        checks.leak(x, positive),
-        checks.concentration(person, positive),
-        checks.overlap(assigned, table["time"]),
-    ]
-    return list(map(asdict, findings))
+    findings = checks.of_table(
+        features(table), table["person"], assigned["positive"].to_numpy(), seed
+    )
+    return list(map(asdict, [*findings, checks.overlap(assigned, table["time"])]))
 
 
 def _permutation(table: pd.DataFrame, outer: list[Scope], selected: pd.DataFrame, seed: int) -> Any:

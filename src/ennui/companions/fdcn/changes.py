@@ -20,7 +20,7 @@ CREDIT = (
 Minutes = tuple[pd.DataFrame, pd.Series]  # one person's features and states, by Unix time
 
 
-def matching(names: Iterable[str], globs: list[str]) -> list[str]:
+def named_like(names: Iterable[str], globs: list[str]) -> list[str]:
     return [name for name in names if any(fnmatchcase(name, glob) for glob in globs)]
 
 
@@ -31,7 +31,7 @@ def changes(cohort: Mapping[str, Minutes], rules: Windows) -> pd.DataFrame:
     """
     minutes = pd.concat(features for features, _ in cohort.values())
     kept = minutes.columns[minutes.isna().mean() < rules.most_missing]
-    kept = kept.drop(matching(kept, rules.drop))
+    kept = kept.drop(named_like(kept, rules.drop))
     return pd.concat(
         [
             _differences(features.reindex(columns=kept), state, rules).assign(person=person)
@@ -43,7 +43,7 @@ def changes(cohort: Mapping[str, Minutes], rules: Windows) -> pd.DataFrame:
 
 def _differences(features: pd.DataFrame, state: pd.Series, rules: Windows) -> pd.DataFrame:
     groups = features.groupby(features.index // rules.seconds)
-    flags, ordered = matching(features, rules.flags), matching(features, rules.ordered)
+    flags, ordered = named_like(features, rules.flags), named_like(features, rules.ordered)
     windows = groups.mean()
     windows[flags], windows[ordered] = groups[flags].sum(min_count=1), groups[ordered].max()
     last = state.sort_index().groupby(lambda time: time // rules.seconds).last()

@@ -10,7 +10,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import GridSearchCV
 from xgboost import XGBClassifier
 
-from ennui.companions.fdcn.changes import matching
+from ennui.companions.fdcn.changes import named_like
 from ennui.companions.fdcn.settings import Settings
 from ennui.companions.shared import protocols
 from ennui.companions.shared.run import Run
@@ -37,7 +37,7 @@ def compute(run: Run) -> None:
     settings, table = run.settings(Settings), run.load("changes/rows")
     if (changes := table["truth"].sum()) < FEWEST_CHANGES:
         raise InputError(f"The state changes {changes} times, and {FEWEST_CHANGES} are needed.")
-    variants = {"sensors": table.drop(columns=matching(table, [CONTEXT])), "with_context": table}
+    variants = {"sensors": table.drop(columns=named_like(table, [CONTEXT])), "with_context": table}
     folds = protocols.both_protocols(table, settings.folds[run.source], settings.seed)
     jobs = [
         ({"protocol": protocol, "model": model, "features": name}, fold)
@@ -95,7 +95,7 @@ def _fit(
 def _network(model: str, x: pd.DataFrame, settings: Settings, seed: int) -> Any:
     from ennui.companions.fdcn.network import FDCNClassifier  # only workers need TensorFlow
 
-    flags = x.columns.get_indexer(matching(x, settings.windows.flags))
+    flags = x.columns.get_indexer(named_like(x, settings.windows.flags))
     return FDCNClassifier(NETWORKS[model], flags, **dict(settings.network), random_state=seed)
 
 
@@ -108,12 +108,7 @@ def _differences(predictions: pd.DataFrame) -> pd.DataFrame:
 
 
 def _checks(table: pd.DataFrame, seed: int) -> pd.DataFrame:
-    x, rng = table.drop(columns=KEYS), np.random.default_rng(seed)
-    person, changed = pd.factorize(table["person"])[0], table["truth"].to_numpy()
-    found = [
-        checks.duplicates(x, person, rng),
-        checks.identity(x, person, rng),
-        checks.leak(x, changed),
-        checks.concentration(person, changed),
-    ]
+    found = checks.of_table(
+        table.drop(columns=KEYS), table["person"], table["truth"].to_numpy(), seed
+    )
     return pd.DataFrame(map(asdict, found))[["check", "flagged", "finding"]]

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
-from ennui.companions.shared.protocols import Counts
+from ennui.companions.shared.protocols import BySource
 from ennui.core.params import Section
 
 
@@ -33,4 +33,4 @@ class Settings(Section):
     windows: Windows
     network: Network
     grids: dict[str, dict[str, list[Any]]]
-    folds: dict[str, Counts]
+    folds: BySource

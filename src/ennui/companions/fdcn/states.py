@@ -18,8 +18,10 @@ MIDDLE = 5  # of the norms' scale, from 1 to 9
 def read_norms(folder: Path) -> pd.DataFrame:
     """Warriner, Kuperman and Brysbaert's mean ratings, by word."""
     with found_in(folder, "*.csv", "*.xlsx") as paths:
-        if not paths:
-            raise InputError(f"{folder} holds no table. Put Warriner's norms there, as CSV.")
+        if len(paths) != 1:
+            raise InputError(
+                f"{folder} must hold one table, Warriner's norms. It has {len(paths)}."
+            )
         sheet = Sheet(paths[0], "word", *DIMENSIONS.values())
     norms = pd.DataFrame({name: sheet.numbers(column) for name, column in DIMENSIONS.items()})
     return norms.groupby(sheet.text("word").str.lower()).mean()

@@ -12,7 +12,7 @@ UPHEAVAL = 0.35  # of the best network's edges: how many a mutation drops, and a
 def search(
     task: Problem, rng: np.random.Generator, population: int = 200, generations: int = 250
 ) -> Average:
-    """Only dissimilar parents breed, and the best distinct networks of both generations survive.
+    """Only dissimilar parents breed, and the best of both generations survive, one for each score.
 
     A generation with few surviving children halves the bar for breeding. When no bar is left, the
     population has stagnated, and all but the best become mutants of it.

@@ -32,7 +32,7 @@ class Problem(NamedTuple):
 
 
 def transitions(series: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The present and the next values. No step spans two replicates, or has a gap."""
+    """The present and the next values. No step spans two replicates, or uses a row with a gap."""
     series = series.sort_index()
     replicate, whole = series.index.get_level_values(0), series.notna().all(axis=1).to_numpy()
     follows = (replicate[1:] == replicate[:-1]) & whole[1:] & whole[:-1]

@@ -66,6 +66,8 @@ def experiments(folder: Path) -> Iterator[Experiment]:
     with found_in(folder, "*.csv", "*.tsv", "*.xlsx") as found:
         paths = {path.name.lower(): path for path in found}
         gold = {_name(p): p for name, p in paths.items() if "goldstandard" in name}
+        if odd := [path.name for path in gold.values() if not DREAM4.search(path.name)]:
+            raise InputError(f"{odd[0]} is not DREAM4's. Give its edges as NAME.truth.csv.")
         for path in (path for name, path in paths.items() if not NOT_SERIES.search(name)):
             forbidden, truth = (
                 paths.get(f"{path.stem}.{k}.csv".lower()) for k in ("forbidden", "truth")

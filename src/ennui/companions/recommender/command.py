@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ennui.companions.recommender import music
 from ennui.companions.recommender.mood import Mood
-from ennui.companions.recommender.physiology import course, mood_of
+from ennui.companions.recommender.physiology import course, last_mood
 from ennui.companions.recommender.recommend import REORDERED, Recommender
 from ennui.companions.recommender.recordings import read_recording
 from ennui.core.errors import InputError, suggest
@@ -21,8 +21,8 @@ def find_mood(
         raise InputError(
             "Give either --mood with any --stress, or --recording with any --baseline."
         )
-    signals = read_recording(recording), read_recording(baseline) if baseline else None
-    now, mood = course(*signals).iloc[-1], mood_of(*signals)
+    found = course(read_recording(recording), read_recording(baseline) if baseline else None)
+    now, mood = found.iloc[-1], last_mood(found)
     return mood, (
         f"from the two minutes before minute {now.name / 60:.0f}: valence {mood.valence:+.2f}, "
         f"arousal {mood.arousal:+.2f}, stress index {now['stress_index']:.0f}.\n"

@@ -1,5 +1,6 @@
 """A stage: the chapter's two worked examples, and recordings taken through to a list."""
 
+import re
 from fractions import Fraction
 from math import prod
 from typing import Any
@@ -10,12 +11,13 @@ from sklearn.naive_bayes import CategoricalNB
 from sklearn.preprocessing import OrdinalEncoder
 
 from ennui.companions.recommender import music
-from ennui.companions.recommender.physiology import course, mood_of
+from ennui.companions.recommender.physiology import course, last_mood
 from ennui.companions.recommender.recommend import Recommender
 from ennui.companions.recommender.recordings import read_recording
 from ennui.companions.recommender.settings import Settings
 from ennui.companions.recommender.simulate import simulate_music, simulate_recording
 from ennui.companions.shared.run import Run
+from ennui.core.errors import InputError
 from ennui.data.formats.archives import found_in
 
 # Each table's columns, of which the last is the rating, and the case that it asks about.
@@ -38,7 +40,11 @@ TABLES: dict[str, tuple[dict[str, list[Any]], list[Any]]] = {
         [0, 0, 1],
     ),
 }
-LISTED = 5
+CREDITS = {
+    r"drive\d\d[ab]?\.hea": "a record of PhysioNet's drivedb (Healey and Picard 2005)",
+    r"rr_intervals\.txt": "RR intervals by Christopher Ottesen",
+}
+LISTED, SHOWN = 5, ["stress_index", "valence", "arousal", "stress", "emotion"]
 
 
 def laplace(table: pd.DataFrame, case: list[object]) -> list[Fraction]:
@@ -77,25 +83,37 @@ def compute(run: Run) -> None:
     ]
     run.share("examples/worked", pd.concat(worked))
 
-    if run.simulated:
-        seed = run.settings(Settings).seed
-        tracks, recordings = simulate_music(seed), {"simulated": simulate_recording(seed)}
-    elif (folder := run.data("music").with_name("physiology")).is_dir():
-        tracks = list(music.collections(run.data("music")))[-1]
-        with found_in(folder, "*.hea", "*.dat", "*.txt", "*.csv") as paths:
-            recordings = {p.name: read_recording(p) for p in paths if p.suffix != ".dat"}
-    else:
+    courses, unread = _courses(run)
+    credits = [
+        credit for name, credit in CREDITS.items() if any(re.match(name, n) for n in courses)
+    ]
+    run.save_json("examples/about", {"unread": unread, "recordings_credit": "; ".join(credits)})
+    if not courses:
         return
-    if not recordings:
-        return
-    recommender = Recommender(tracks.catalogue, tracks.ratings)
-    courses = {name: course(recording) for name, recording in recordings.items()}
-    lists = {name: recommender.recommend("", mood_of(r), LISTED) for name, r in recordings.items()}
-    kept = ["stress_index", "valence", "arousal", "stress", "emotion"]
-    run.share(
-        "examples/courses",
-        pd.concat(courses, names=["recording", "seconds"])[kept].round(2).reset_index(),
+    seed = run.settings(Settings).seed
+    tracks = (
+        simulate_music(seed) if run.simulated else list(music.collections(run.data("music")))[-1]
     )
+    recommender = Recommender(tracks.catalogue, tracks.ratings)
+    lists = {n: recommender.recommend("", last_mood(found), LISTED) for n, found in courses.items()}
+    shown = pd.concat(courses, names=["recording", "seconds"])[SHOWN].round(2)
+    run.share("examples/courses", shown.reset_index())
     # The tracks themselves are their makers' data, and stay out of the report.
     listed = pd.concat(lists, names=["recording", "place"])[["reason"]].reset_index()
     run.share("examples/lists", listed.assign(place=listed["place"] + 1, data=tracks.name))
+
+
+def _courses(run: Run) -> tuple[dict[str, pd.DataFrame], list[str]]:
+    """Each recording's, and the files that gave none."""
+    if run.simulated:
+        return {
+            "the simulated recording": course(simulate_recording(run.settings(Settings).seed))
+        }, []
+    courses, unread, folder = {}, [], run.data("music").with_name("physiology")
+    with found_in(folder, "*.hea", "*.dat", "*.txt", "*.csv") as paths:
+        for path in (path for path in paths if path.suffix != ".dat"):
+            try:
+                courses[path.name] = course(read_recording(path))
+            except InputError as error:
+                unread.append(f"{path.name}. {str(error).replace(str(path), path.name)}")
+    return courses, unread

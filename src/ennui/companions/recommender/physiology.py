@@ -76,7 +76,11 @@ def course(recording: Recording, baseline: Recording | None = None) -> pd.DataFr
     )
 
 
-def mood_of(recording: Recording, baseline: Recording | None = None) -> Mood:
-    """In the last two minutes with enough clean beats."""
-    now = course(recording, baseline).iloc[-1]
+def last_mood(found: pd.DataFrame) -> Mood:
+    """Of a course: in the last two minutes with enough clean beats."""
+    now = found.iloc[-1]
     return Mood(float(now["valence"]), float(now["arousal"]), str(now["stress"]))
+
+
+def mood_of(recording: Recording, baseline: Recording | None = None) -> Mood:
+    return last_mood(course(recording, baseline))

@@ -19,6 +19,14 @@ class Counts(Section):
     inner: FoldCount
 
 
+class BySource(Section):
+    real: Counts
+    simulated: Counts
+
+    def __getitem__(self, source: str) -> Counts:
+        return getattr(self, source)
+
+
 def folds(protocol: str, rows: pd.DataFrame, count: int, seed: int) -> list[Fold]:
     """Stratified by the column `truth`: of shuffled rows, or of the column `person`."""
     person, truth = rows["person"].to_numpy(), rows["truth"].to_numpy()

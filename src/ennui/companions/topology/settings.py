@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
-from ennui.companions.shared.protocols import Counts
+from ennui.companions.shared.protocols import BySource
 from ennui.core.params import Section
 
 
@@ -34,4 +34,4 @@ class Settings(Section):
     video: Video
     bottleneck: Bottleneck
     grids: Grids
-    folds: dict[str, Counts]
+    folds: BySource

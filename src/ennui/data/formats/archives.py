@@ -1,17 +1,19 @@
 """The files of a data set, whether they lie in a folder or still in their makers' archives."""
 
+import shutil
 import tarfile
 import zipfile
-import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from ennui.core.errors import InputError
 from ennui.core.study import input_files
-from ennui.data.formats.files import damaged
+from ennui.core.writing import ready
+from ennui.data.formats.files import BROKEN, damaged
 
 MOST_BYTES = 20 * 10**9  # unpacked from one archive
 TAR = ["*.tar", "*.tar.*", "*.tgz"]
@@ -25,7 +27,7 @@ def found_in(folder: Path, *globs: str) -> Iterator[list[Path]]:
         for number, path in enumerate(paths):
             try:
                 _unpack(path, Path(scratch, str(number)), globs)
-            except (OSError, EOFError, zlib.error, tarfile.TarError, zipfile.BadZipFile) as error:
+            except (*BROKEN, tarfile.TarError) as error:
                 raise damaged(path, error) from None
         found = [p for p in [*paths, *input_files(Path(scratch))] if _wanted(p.name, globs)]
         yield sorted(found, key=lambda path: path.name)
@@ -40,16 +42,22 @@ def _wanted(path: str, globs: tuple[str, ...] | list[str]) -> bool:
 def _unpack(path: Path, target: Path, globs: tuple[str, ...]) -> None:
     if _wanted(path.name, ["*.zip"]):
         with zipfile.ZipFile(path) as packed:
-            entries = [entry for entry in packed.infolist() if _wanted(entry.filename, globs)]
-            _check_size(path, sum(entry.file_size for entry in entries))
-            packed.extractall(target, entries)
+            entries = [
+                e for e in packed.infolist() if not e.is_dir() and _wanted(e.filename, globs)
+            ]
+            _copy(path, [(e.filename, e.file_size, e) for e in entries], packed.open, target)
     elif _wanted(path.name, TAR):
         with tarfile.open(path) as tape:
-            members = [member for member in tape if _wanted(member.name, globs)]
-            _check_size(path, sum(member.size for member in members))
-            tape.extractall(target, members, filter="data")
+            members = [m for m in tape if m.isfile() and _wanted(m.name, globs)]
+            _copy(path, [(m.name, m.size, m) for m in members], tape.extractfile, target)
 
 
-def _check_size(path: Path, size: int) -> None:
-    if size > MOST_BYTES:
+def _copy(path: Path, members: list[tuple[str, int, Any]], read: Callable, target: Path) -> None:
+    """Files that lay together still do, in a numbered folder, and so none lands outside."""
+    if sum(size for _, size, _ in members) > MOST_BYTES:
         raise InputError(f"{path} unpacks to over {MOST_BYTES / 1e9:g} GB, which is the limit.")
+    folders: dict[Path, int] = {}
+    for name, _, member in members:
+        number = folders.setdefault(Path(name).parent, len(folders))
+        with ready(target / str(number) / Path(name).name).open("wb") as copy:
+            shutil.copyfileobj(read(member), copy)

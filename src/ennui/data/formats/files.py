@@ -16,6 +16,7 @@ import chardet
 from ennui.core.errors import InputError
 
 MOST_BYTES = 10**9
+BROKEN = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 # Among all that exist, a header with one accent would fit dozens.
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251"]
 ENCODINGS += ["cp932", "gb18030", "big5", "cp949"]
@@ -70,8 +71,8 @@ def unpacked(path: Path) -> Iterator[IO[bytes]]:
     try:
         with OPENERS.get(packing(path), lambda path: path.open("rb"))(path) as file:
             yield file
-    except (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as e:
-        raise damaged(path, e) from None
+    except BROKEN as error:
+        raise damaged(path, error) from None
 
 
 def read_bytes(path: Path) -> bytes:

@@ -29,6 +29,16 @@ class Finding:
     named: list[str] = field(default_factory=list)  # features, which are the user's own text
 
 
+def of_table(x: pd.DataFrame, people: pd.Series, positive: np.ndarray, seed: int) -> list[Finding]:
+    person, rng = pd.factorize(people)[0], np.random.default_rng(seed)
+    return [
+        duplicates(x, person, rng),
+        identity(x, person, rng),
+        leak(x, positive),
+        concentration(person, positive),
+    ]
+
+
 def duplicates(x: pd.DataFrame, person: np.ndarray, rng: np.random.Generator) -> Finding:
     """A few coarse features repeat by chance, so the count is set against scrambled columns."""
     z = Standardiser(x.to_numpy(), ranks=False)(x.to_numpy())

@@ -7,6 +7,7 @@ from ennui.report.page import style, words
 
 FEATURES = {"sensors": "sensors alone", "with_context": "sensors and context labels"}
 METRICS = ["accuracy", "precision", "recall", "f1", "auc", "average_precision"]
+WITH_MOODS = 37  # people in the whole of ExtraSensory
 BASELINE = "never_changes"
 
 
@@ -35,7 +36,7 @@ class Fdcn(Companion):
 
     def windows(self) -> None:
         about, fewest = self.about, self.params["windows"]["fewest_minutes"]
-        subset = about["people_with_moods"] < 37 and not self.simulated
+        subset = about["people_with_moods"] < WITH_MOODS and not self.simulated
         self.say(
             f"{about['people']} of the {about['people_with_moods']} people who reported a mood "
             f"have over {fewest:,} labelled minutes. They give {about['windows']:,} pairs of "

@@ -16,18 +16,20 @@ class Genes(Companion):
     key, title = "genes", "Gene networks"
 
     def answer(self) -> None:
-        auc = where(self.scores, metric="auc").groupby("model")["value"].agg(["mean", "count"])
+        auc = where(self.scores, metric="auc").groupby("model")["value"].mean()
         agreement = where(self.load("runs"), model="bchc")["agreement"]
         text = (
             f"Two runs of BCHC share {agreement.min():.0%} of their edges"
             + f" at worst, and {agreement.max():.0%} at best" * (len(agreement) > 1)
         )
         if len(auc):
-            mean, best = auc["mean"], auc["mean"].idxmax()
+            best = auc.idxmax()
+            known = where(self.scores, metric="auc")["data"].drop_duplicates()
+            kind = "simulated" if known.str.startswith("dream4").all() else "known"
             text = (
-                f"Against {words.count(auc['count'].max(), 'known network')}, BCHC has a mean AUC "
-                f"of **{mean['bchc']:.2f}**, lagged correlation {mean['lagged_correlation']:.2f} "
-                f"and trees {mean['trees']:.2f}. The best is {label(best)}, with {mean[best]:.2f}. "
+                f"Against {words.count(len(known), f'{kind} network')}, BCHC has a mean AUC "
+                f"of **{auc['bchc']:.2f}**, lagged correlation {auc['lagged_correlation']:.2f} "
+                f"and trees {auc['trees']:.2f}. The best is {label(best)}, with {auc[best]:.2f}. "
                 f"{text}"
             )
         self.say(f"{text}.")
@@ -38,7 +40,7 @@ class Genes(Companion):
     def recovery(self, metric: str) -> None:
         if (scores := where(self.scores, metric=metric)).empty:
             return self.say("None of these experiments has a known network.")
-        parts = dict(list(scores.groupby("data")))
+        parts = {_titled(name): rows for name, rows in scores.groupby("data")}
         figure = panels(parts, "random", label(metric), {"thesis": "all replicates"})
         return self.figure(metric, figure, "How well each method ranks the true edges first.")
 
@@ -52,6 +54,7 @@ class Genes(Companion):
             runs, shown = edges.filter(like="run "), self.params["shown"]
             figure, (left, right) = style.canvas(4.8, 1, 2, width_ratios=[3, 2])
             _draw_network(left, edges.assign(weight=runs.mean(axis=1)).query("weight >= @shown"))
+            left.set_title(_titled(name))
             _draw_consistency(right, runs, shown)
             known = " Green edges are true, and grey ones false." * bool(edges["true"].any())
             self.figure(
@@ -69,7 +72,17 @@ class Genes(Companion):
     def new_replicates(self) -> None:
         if (scores := where(self.scores, metric="r2")).empty:
             return self.say("There are too few replicates to hold one out.")
-        return self.grid("new_replicates", scores, ["data"], "model")
+        self.grid("new_replicates", scores, ["data"], "model")
+        r2 = scores.pivot(index="data", columns="model", values="value")
+        return self.say(
+            f"BCHC's network has the higher R² in {(r2['bchc'] > r2['own_past_alone']).sum()} of "
+            f"{words.count(len(r2), 'experiment')}, against each gene's own past with no network."
+        )
+
+
+def _titled(name: str) -> str:
+    """DREAM4 stands among the real data, but is simulated, and its figures must say so."""
+    return f"{name}\n(simulated)" if name.startswith("dream4") else name
 
 
 def _draw_network(axes: Any, edges: pd.DataFrame) -> None:

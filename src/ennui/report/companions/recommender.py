@@ -6,7 +6,7 @@ from ennui.report.companions.chapter import Companion, label, panels, signed, ve
 from ennui.report.page import style, words
 
 PROTOCOLS = {"known_people": "later ratings", "new_people": "a new listener"}
-OUTCOMES = {"better": "helps", "worse": "hurts", "no difference shown": "shows no effect"}
+OUTCOMES = {"better": "helps", "worse": "hurts", "no difference shown": "is not shown to help"}
 
 
 class Recommender(Companion):
@@ -27,14 +27,16 @@ class Recommender(Companion):
         self.say(" ".join(sentences))
 
     def body(self) -> None:
+        for note in self.about["unread"]:
+            self.say(f"Left out: {words.text(note)}")
         if not self.has("courses"):
-            return self.say("There was no recording among these data.")
+            return self.say("There was no usable recording among these data.")
         courses = self.load("courses").groupby("recording")
         figure, grid = style.canvas(3.8, 2, len(courses), sharex="col", sharey="row", squeeze=False)
         for (top, bottom), (name, own) in zip(grid.T, courses, strict=True):
             minutes = own["seconds"] / 60
             top.plot(minutes, own["stress_index"], color=style.INK)
-            top.set(title=name, ylabel="stress index", ylim=(0, None))
+            top.set(title=name, ylabel="stress index")
             for number, measure in enumerate(["valence", "arousal"], start=1):
                 bottom.plot(
                     minutes, own[measure], color=style.APPROACH_COLOURS[number], label=measure
@@ -43,13 +45,11 @@ class Recommender(Companion):
             bottom.set(xlabel="minutes", ylabel="against the baseline", ylim=(-1, 1))
             for axes in (top, bottom):
                 axes.label_outer()
+        grid[0, 0].set_ylim(bottom=0)
         style.legend_above(figure, grid[1, 0])
         self.figure("body", figure, "Each point is the two minutes before it.")
-        if not self.simulated:
-            self.say(
-                "The public recordings are a drive from PhysioNet's drivedb (Healey and Picard "
-                "2005), and Christopher Ottesen's series of RR intervals. Neither has labels."
-            )
+        if credits := self.about["recordings_credit"]:
+            self.say(f"> **Data, with no labels:** {words.text(credits)}.")
         for name, listed in self.load("lists").groupby("recording"):
             now = courses.get_group(name).iloc[-1]
             self.say(

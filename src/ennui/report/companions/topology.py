@@ -98,7 +98,7 @@ class Topology(Companion):
         if len(scores := where(self.scores, metric="accuracy", emotions=WITH_VIDEO)):
             figure = panels({"": scores}, BASELINE, "accuracy")
             self.figure("video", figure, "1-NN on each direction and on all, and the two fusions.")
-        if self.simulated or scores.empty:
+        else:
             self.say(
                 "**The video method has not been run on RAVDESS here**, since its landmark tracks "
                 "were not among the data. Only the chapter on simulated faces has scores for it."
