@@ -9,10 +9,13 @@ import soundfile
 from gudhi import SimplexTree
 from scipy.io import savemat
 from scipy.spatial import Delaunay
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import mutual_info_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from ennui.companions.shared.protocols import Counts
-from ennui.companions.topology import audio, features, ravdess, released, simulate, video
+from ennui.companions.topology import audio, features, models, ravdess, released, simulate, video
 from ennui.companions.topology.diagrams import lengths, persistent_entropy
 from ennui.core.errors import InputError
 from ennui.core.study import read_json
@@ -142,6 +145,14 @@ def test_what_cannot_be_used_is_named_and_counted(files, tmp_path, companion):
     expected.insert(0, f"{source.name} has 1 untracked frames: 5")
     assert [note[: len(start)] for note, start in zip(notes, expected, strict=True)] == expected
     assert read_json(run.results / "features" / "about.json")["clips"] == 2
+
+
+def test_other_versions_of_a_clip_train_and_are_never_tested():
+    own, truth = np.random.default_rng(0).normal(size=(60, 2)), np.arange(60) % 3
+    x, estimator, _ = models.augmented(own, np.hstack([own + truth[:, None], own - 1]))
+    plain = make_pipeline(StandardScaler(), LinearDiscriminantAnalysis("lsqr", "auto"))
+    plain.fit(np.vstack([own, own + truth[:, None], own - 1]), np.tile(truth, 3))
+    assert estimator.fit(x, truth).predict(x).tolist() == plain.predict(own).tolist()
 
 
 def test_planted_repeats_flatter_the_nearest_neighbour(tmp_path):

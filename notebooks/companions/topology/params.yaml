@@ -1,7 +1,7 @@
 seed: 0
 
 audio:
-  silence_db: 40         # the ends of a clip are cut where they are this far below its peak
+  silence_db: 25         # the ends of a clip are cut where they are this far below its peak
   longest_delay: 40      # samples, at 16 kHz
   highest_dimension: 10
   points: 100            # of the embedding, spread over it, in the Vietoris-Rips complex

@@ -6,6 +6,7 @@ import numpy as np
 from ennui.companions.topology.ravdess import RATE
 
 WINDOW, HOP = 512, 160  # 32 ms, every 10 ms
+STRETCHES = (0.9, 1.1)
 LOWEST_PITCH, HIGHEST_PITCH = 65, 600
 
 
@@ -38,6 +39,12 @@ def describe(signal: np.ndarray) -> dict[str, np.ndarray]:
         *(_course(contour[0]) for contour in contours),
     ]
     return {"mfcc": _moments(mfcc), "voice": np.concatenate(voice)}
+
+
+def other_voices(signal: np.ndarray) -> np.ndarray:
+    """`voice` for the clip played faster and slower, as if by a smaller and a larger speaker."""
+    played = (librosa.resample(signal, orig_sr=RATE, target_sr=RATE * n) for n in STRETCHES)
+    return np.concatenate([describe(other)["voice"] for other in played])
 
 
 def _moments(rows: np.ndarray) -> np.ndarray:

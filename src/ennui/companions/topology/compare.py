@@ -12,7 +12,7 @@ from ennui.core.workers import run_all
 from ennui.evaluation.intervals import CLASSES
 
 ACOUSTIC = ["mfcc", "mfcc_and_topology", "voice", "voice_and_topology"]
-PAIRS = [("mfcc_and_topology", "mfcc"), ("voice_and_topology", "voice"), ("voice", "mfcc")]
+PAIRS = [("mfcc_and_topology", "mfcc"), ("voice_and_topology", "voice"), ("selected", "mfcc")]
 FEWEST_TRACKS = 50
 
 
@@ -68,6 +68,9 @@ def _of_audio(rows: pd.DataFrame, distances: np.ndarray, grids: Grids) -> dict[s
     }
     for name in ["topology", *ACOUSTIC]:
         found[name] = models.svm(_columns(rows, *name.split("_and_")), grids)
+    found["voice_augmented"] = models.augmented(
+        _columns(rows, "voice"), _columns(rows, "other_voices")
+    )
     actors = pd.DataFrame(_columns(rows, "voice")).groupby(rows["person"].to_numpy())
     relative = (actors.obj - actors.transform("mean")) / actors.transform("std")
     return found | {

@@ -110,6 +110,7 @@ def _clip(path: Path, settings: Settings) -> Described:
         "entropies": entropies,
         "topology": [delay, dimension, *entropies, *np.log(np.add(sizes, 1e-5))],
         "loops": diagrams[1].ravel(),
+        "other_voices": acoustic.other_voices(signal),
     }
     return Described(columns | acoustic.describe(signal))
 

@@ -1,9 +1,11 @@
 """The classifiers, and one fold of one of them."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.dummy import DummyClassifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
@@ -23,6 +25,25 @@ class Model(NamedTuple):
     grid: dict[str, list[Any]]
 
 
+class Augmented(ClassifierMixin, BaseEstimator):
+    """Linear discriminants that learn from every version of a clip, and judge the clip itself.
+
+    A row is the clip's `width` features, then those of each other version.
+    """
+
+    def __init__(self, width: int, shrinkage: float | str = "auto") -> None:
+        self.width, self.shrinkage = width, shrinkage
+
+    def fit(self, x: np.ndarray, y: np.ndarray) -> Self:
+        discriminants = LinearDiscriminantAnalysis("lsqr", self.shrinkage)
+        self.model_, self.classes_ = make_pipeline(StandardScaler(), discriminants), np.unique(y)
+        self.model_.fit(x.reshape(-1, self.width), y.repeat(x.shape[1] // self.width))
+        return self
+
+    def predict(self, x: np.ndarray) -> np.ndarray:
+        return self.model_.predict(x[:, : self.width])
+
+
 def commonest(x: np.ndarray) -> Model:
     return Model(x, DummyClassifier(), {})
 
@@ -37,6 +58,11 @@ def neighbours(x: np.ndarray, grids: Grids, metric: str = "euclidean") -> Model:
 
 def svm(x: np.ndarray, grids: Grids) -> Model:
     return Model(x, make_pipeline(StandardScaler(), SVC()), {"svc__C": grids.C})
+
+
+def augmented(own: np.ndarray, others: np.ndarray) -> Model:
+    """A grid of one setting still gives the inner score that `selected` goes by."""
+    return Model(np.hstack([own, others]), Augmented(own.shape[1]), {"shrinkage": ["auto"]})
 
 
 def fusion(x: np.ndarray) -> dict[str, Model]:

@@ -37,7 +37,7 @@ def trial_of(path: Path) -> Trial | None:
     return Trial(found[1], EMOTIONS[int(found[2]) - 1], found[3]) if found else None
 
 
-def read_clip(path: Path, silence_db: float = 40) -> np.ndarray:
+def read_clip(path: Path, silence_db: float = 25) -> np.ndarray:
     """At 16 kHz, in one channel, without the silence at its ends."""
     try:
         with soundfile.SoundFile(path) as file:
