@@ -53,6 +53,7 @@ def duplicates(x: pd.DataFrame, person: np.ndarray, rng: np.random.Generator) ->
     (near, other), chance = twins(z), twins(rng.permuted(z, axis=0))[0].mean()
     noise = 3 * np.sqrt(4 * chance * (1 - chance) / len(asked))  # rows come in pairs, on both sides
     across = (near & (person[asked] != person[other])).mean()
+    whose = f" ({across:.1%} under another person)" * (len(set(person)) < len(person))
     block = repeated_block(x, person, rng)
     in_part = (
         f" {block.share:.1%} repeat another row in a block of {len(block.columns)} features."
@@ -63,8 +64,7 @@ def duplicates(x: pd.DataFrame, person: np.ndarray, rng: np.random.Generator) ->
         "Repeated rows",
         bool(near.mean() - chance >= REPEATED + noise or block),
         f"{x.duplicated(keep=False).mean():.1%} of the rows have an exact copy of their features. "
-        f"{near.mean():.1%} have a near copy ({across:.1%} under another person), where chance "
-        f"gives {chance:.1%}.{in_part}",
+        f"{near.mean():.1%} have a near copy{whose}, where chance gives {chance:.1%}.{in_part}",
         "A copy in training gives a test row away. Keep one row for each moment, and merge ids "
         "that belong to one person. If only a block repeats, trust the held-out people alone.",
         block.columns[:8] if block and in_part else [],

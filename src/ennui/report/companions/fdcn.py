@@ -19,10 +19,12 @@ class Fdcn(Companion):
             self.score(protocol=protocol, model="fdcn", features=features, metric="auc")
             for protocol, features in (("new_people", "sensors"), ("thesis", "with_context"))
         )
+        forest = self.score(protocol="new_people", model="forest", features="sensors", metric="auc")
         self.say(
             f"From the sensors of people it has never seen, FDCN has an AUC of "
-            f"**{words.interval(new)}**: {words.against_chance(new)}. With rows shuffled and the "
-            f"context labels it has {words.interval(shuffled)}."
+            f"**{words.interval(new)}**: {words.against_chance(new)}. A random forest has "
+            f"{words.interval(forest)}. With rows shuffled and the context labels, FDCN has "
+            f"{words.interval(shuffled)}."
         )
 
     def states(self) -> None:
