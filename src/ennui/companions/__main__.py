@@ -21,7 +21,9 @@ def main(main_study: Study, asked: list[str]) -> None:
         repro(main_study, None, f"{pipeline}:publish@{run.source}")
         repro(main_study, None, f"{pipeline}:chapters")
 
-    has_book = (main_study.reports / "index.html").exists()
+    has_book = (main_study.reports / "index.html").exists() and (
+        main_study.results / "table"
+    ).exists()
     if has_book:
         repro(main_study, None, "--single-item", "book")
     for run in runs:
