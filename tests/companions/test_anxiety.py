@@ -100,6 +100,15 @@ def test_d_is_students_t_and_its_interval_covers_the_truth():
     assert 0.94 <= ((found["low"] < 0.6) & (found["high"] > 0.6)).mean() <= 0.97
 
 
+def test_people_without_a_score_are_left_out_and_groups_never_overlap():
+    rng, sias = np.random.default_rng(0), pd.Series([10] * 4 + [60] * 3)
+    table = pd.DataFrame({("before_messages", "fac1"): rng.normal(size=9)})
+    found = effects.compare(table, sias, [(27, 44)], 9, rng).table
+    assert found[["people_low", "people_high"]].to_numpy().tolist() == [[4, 3]]
+    with pytest.raises(InputError, match="low one first"):
+        effects.compare(table, sias, [(44, 27)], 9, rng)
+
+
 def test_without_a_difference_one_is_claimed_in_one_study_of_twenty():
     rng, claimed = np.random.default_rng(0), []
     for _ in range(400):

@@ -10,7 +10,9 @@ from scipy.special import softmax
 
 from ennui.companions.genes import dags, networks, score, series
 from ennui.companions.genes.simulate import simulate
+from ennui.companions.genes.trials import most_variable
 from ennui.core.errors import InputError
+from ennui.core.writing import write_text
 
 
 @cache
@@ -141,6 +143,23 @@ def test_bad_input_is_named(tmp_path):
         networks.infer(simulate(0).series, forbidden=[("G1", "G99")])
     with pytest.raises(InputError, match="3 whole steps"):
         networks.infer(simulate(0, replicates=1, times=4).series)
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        (["2023/a.csv", "2024/a.csv"], "Two different files"),
+        (["a.csv", "a.tsv"], "same name"),
+        (["a.csv", "b.truth.csv"], "belongs to no experiment"),
+        (["a.csv", "a.truth.tsv", "a.forbidden.csv"], "G1 to G2 is both true and forbidden"),
+    ],
+)
+def test_no_file_is_passed_over(tmp_path, files, message):
+    for seed, name in enumerate(files):
+        text = "parent,child\nG1,G2\n" if name.count(".") > 1 else simulate(seed).series.to_csv()
+        write_text(tmp_path / name, text)
+    with pytest.raises(InputError, match=message):
+        [most_variable(experiment, 5) for experiment in series.experiments(tmp_path)]
 
 
 def test_the_public_series(real_data):

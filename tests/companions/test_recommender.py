@@ -118,6 +118,40 @@ def test_a_missed_beat_does_not_move_the_stress_index():
     assert other["stress_index"] == pytest.approx(one["stress_index"], rel=0.02)
 
 
+def test_a_strap_that_lost_contact_gives_no_stale_mood():
+    rng = np.random.default_rng(0)
+    lost = recordings.from_intervals(np.r_[rng.normal(800, 20, 700), rng.uniform(300, 3000, 400)])
+    with pytest.raises(InputError, match=r"last 1[01] minutes"):
+        physiology.mood_of(lost)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.txt", "RR of a morning\n\n800\n810\n790\n"),
+        ("a.csv", "0,8\n0,81\n0,79\n"),
+        ("a.txt", "Phone timestamp;RR-interval [ms]\n10:00:01;800\n10:00:02;810\n10:00:03;790\n"),
+        ("a.csv", "rr,eda\n800,4\n810,5\n790,6\n"),
+    ],
+)
+def test_intervals_as_straps_save_them(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    found = recordings.read_recording(tmp_path / name)
+    assert found.intervals.tolist() == pytest.approx([800, 810, 790])
+    assert [level.tolist() for level in found.levels.values()] == [[4, 5, 6]] * ("eda" in text)
+
+
+def test_a_scale_is_never_guessed(catalogue, tmp_path):
+    three, yes = tmp_path / "three.csv", tmp_path / "yes.csv"
+    three.write_text("track,rating\na,3\nb,1\n")
+    yes.write_text("track,liked\nc,yes\n")
+    options = [catalogue, "--mood", "tense", "--ratings", three]
+    assert "Likes, at 3 or more: 1 of 2" in recommend(*options, "--liked", 3)
+    for more, message in (([], "from 1 to 3"), (["--ratings", yes], "yes or no")):
+        with pytest.raises(InputError, match=message):
+            recommend(*options, *more)
+
+
 def test_raw_signals_from_wfdb_and_from_a_table(tmp_path):
     ecg = nk.ecg_simulate(150, sampling_rate=250, heart_rate=75, method="simple", random_state=0)
     muscle = np.random.default_rng(0).normal(size=len(ecg))
@@ -141,10 +175,11 @@ def test_the_list_is_filtered_ordered_updated_and_reordered(catalogue):
     assert "".join(found["track"]) == "bed"
     liked, other = 2 / 3 * (2 / 3) ** 3, 1 / 3 * (1 / 2) ** 3
     assert found["score"][0] == pytest.approx(liked / (liked + other))
-    for stress, order in (("high", "dbe"), ("low", "ebd")):
+    for stress, order in (("high", "dbe"), ("low", "ebc")):
         assert (
             "".join(recommender.recommend("me", Mood.stated("tense", stress), 3)["track"]) == order
         )
+    assert recommender.recommend("me", Mood.stated("tense", "low"), 1)["track"].item() == "e"
     assert "everyone's" in recommender.recommend("new", tense)["reason"][0]
     recommender.rate("me", "a", 0)
     assert "".join(recommender.recommend("me", tense, 2)["track"]) == "dc"
@@ -210,6 +245,7 @@ def test_the_command_says_what_it_left_out(catalogue, tmp_path):
     ("rows", "options", "message"),
     [
         ("", ["--mood", "tens"], "Did you mean 'tense'"),
+        ("a,Other,0.1,0.5,100\n", ["--mood", "sad"], "different tracks called 'a'"),
         ("", [], "either --mood"),
         ("h,Loud,85,0.5,100\n", ["--mood", "sad"], "Row 9, column 'energy'.*between 0 and 1"),
         ("", ["--recording", "nowhere.txt"], "Cannot read"),

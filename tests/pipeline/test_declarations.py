@@ -79,6 +79,7 @@ def test_no_fitting_stage_depends_on_a_notebook_or_on_report_code(stages):
         assert not dependency.startswith(("notebooks", "reports/chapters", "src/ennui/report"))
 
 
+@pytest.mark.filterwarnings("ignore:_NoneStep")  # DVC's own use of pygtrie
 def test_the_main_pipeline_reaches_only_the_companions_chapters(stages):
     """It must need neither their data nor their libraries."""
     index, found, pending = stages["book"].repo.index, set(), list(stages.values())

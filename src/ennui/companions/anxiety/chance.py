@@ -19,9 +19,11 @@ def one_study(settings: Settings, effect: float, number: int) -> dict[str, float
     found = markers.by_person(markers.by_period(motions, settings.dynamics))
     table = effects.compare(found, sias, settings.thresholds, settings.permutations, rng).table
     claimed, planted = table["p_adjusted"] <= LEVEL, table["period"] == simulate.PLANTED
+    shown = table.loc[table["period"].isin(effects.TABLE_2), "value"].abs()
     return effects.medium_effects(table, table[["value"]].to_numpy().T) | {
         "effect": effect,
-        "largest": table.loc[table["period"].isin(effects.TABLE_2), "value"].abs().max(),
+        "largest": shown.max(),
+        "medium in Table 2": (shown >= effects.MEDIUM).sum(),
         "claimed": claimed.any(),
         "claimed before outgoing calls": claimed[planted].any(),
         "d before outgoing calls": table.loc[planted, "value"].mean(),

@@ -40,7 +40,8 @@ def compute(run: Run) -> None:
     scores += _new_people(both, sias[both.index], settings)
     run.save("compare/markers", both.set_axis(both.columns.map("_".join), axis=1).reset_index())
     run.share("compare/scores", protocols.long_form(pd.concat(scores)))
-    about = {"credit": "your own logs and scores", "people": len(both), "counts": counts}
+    about = {"people": len(both), "counts": counts}
+    about["credit"] = "" if run.simulated else "your own logs and scores"
     run.save_json("compare/about", about | {"shuffled": effects.medium_effects(*found)})
 
 

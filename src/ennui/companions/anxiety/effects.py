@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from ennui.core.errors import InputError
+
 MEDIUM = 0.5
 FEWEST = 3  # people in a group
 # The markers that the source's Table 2 shows.
@@ -40,7 +42,11 @@ def compare(
     """`p_adjusted` sets each t against the largest of all comparisons, in each shuffle.
 
     That is Westfall and Young's test. It allows for the markers' and the groups' overlap.
+    People without a score are left out.
     """
+    if any(low >= high for low, high in thresholds):
+        raise InputError("Each pair of thresholds must give the low one first.")
+    markers = markers[markers.index.isin(sias.dropna().index)]
     scores = sias[markers.index].to_numpy()
     scores = np.vstack([scores, rng.permuted(np.tile(scores, (permutations, 1)), axis=1)])
     found = [cohens_d(markers.to_numpy(float), scores <= a, scores >= b) for a, b in thresholds]

@@ -38,8 +38,6 @@ class Settings(Section):
 
     @model_validator(mode="after")
     def _fit_together(self) -> Self:
-        if any(low >= high for low, high in self.thresholds):
-            raise ValueError("each pair of thresholds must give the low one first")
         if not 5 * self.dynamics.order <= self.dynamics.window <= self.periods.seconds / 3:
             raise ValueError("a window must hold 5 samples for each order, and a period 3 windows")
         return self

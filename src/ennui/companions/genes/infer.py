@@ -1,5 +1,6 @@
 """The stage: every method on every experiment."""
 
+import re
 from typing import Any
 
 import pandas as pd
@@ -31,10 +32,12 @@ def compute(run: Run) -> None:
 
     facts = [_facts(whole, part) for whole, part in zip(given, chosen, strict=True)]
     run.share("infer/data", pd.DataFrame(facts))
-    credits = (
-        next((c for k, c in CREDITS.items() if e.name.startswith(k)), "your own") for e in given
-    )
-    run.save_json("infer/about", {"credit": "; ".join(dict.fromkeys(credits))})
+    credits = dict.fromkeys(_credit(experiment.name) for experiment in given)
+    run.save_json("infer/about", {"credit": "" if run.simulated else "; ".join(credits)})
+
+
+def _credit(name: str) -> str:
+    return next((text for key, text in CREDITS.items() if re.fullmatch(key, name)), "your own")
 
 
 def _facts(whole: Experiment, part: Experiment) -> dict[str, Any]:

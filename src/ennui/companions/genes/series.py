@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ennui.companions.shared.files import by_name
 from ennui.companions.shared.sheet import Sheet
 from ennui.core.errors import InputError
 from ennui.data.formats.archives import found_in
@@ -15,11 +16,12 @@ from ennui.data.formats.files import read_text
 
 DREAM4 = re.compile(r"insilico_size(\d+)_(\d+)", re.IGNORECASE)
 DREAM4_TIMES = 21
-NOT_SERIES = re.compile(r"goldstandard|\.(forbidden|truth|genes)\.|^insilico(?!.*timeseries)")
+EDGES = re.compile(r"\.(forbidden|truth)\.")
+NOT_SERIES = re.compile(rf"{EDGES.pattern}|goldstandard|\.genes\.|^insilico(?!.*timeseries)")
 CREDITS = {
-    "dream4": "DREAM4's simulated series (Marbach, Schaffter and the organisers)",
-    "arth800": "Arabidopsis (Smith et al. 2004), from the R package GeneNet",
-    "tcell": "T cells (Rangel et al. 2004), from the R package longitudinal",
+    r"dream4 \d+-\d+": "DREAM4's simulated series (Marbach, Schaffter and the organisers)",
+    r"arth800\.expr": "Arabidopsis (Smith et al. 2004), from the R package GeneNet",
+    r"tcell\.(10|34)": "T cells (Rangel et al. 2004), from the R package longitudinal",
 }
 Edges = list[tuple[str, str]]  # from parent to child
 
@@ -64,19 +66,30 @@ def read_gold_standard(path: Path) -> Edges:
 def experiments(folder: Path) -> Iterator[Experiment]:
     """NAME.csv may have NAME.forbidden.csv and NAME.truth.csv beside it."""
     with found_in(folder, "*.csv", "*.tsv", "*.xlsx") as found:
-        paths = {path.name.lower(): path for path in found}
+        paths = by_name(found)
+        tables = [path for name, path in paths.items() if not NOT_SERIES.search(name)]
+        edges = {p.stem.lower(): p for p in paths.values() if EDGES.search(p.name.lower())}
         gold = {_name(p): p for name, p in paths.items() if "goldstandard" in name}
-        if odd := [path.name for path in gold.values() if not DREAM4.search(path.name)]:
-            raise InputError(f"{odd[0]} is not DREAM4's. Give its edges as NAME.truth.csv.")
-        for path in (path for name, path in paths.items() if not NOT_SERIES.search(name)):
-            forbidden, truth = (
-                paths.get(f"{path.stem}.{k}.csv".lower()) for k in ("forbidden", "truth")
+        known = {
+            f"{table.stem}.{kind}".lower() for table in tables for kind in ("forbidden", "truth")
+        }
+        strays = [path for stem, path in edges.items() if stem not in known]
+        if strays := strays + [path for path in gold.values() if not DREAM4.search(path.name)]:
+            raise InputError(
+                f"{strays[0].name} belongs to no experiment. The edges of NAME.csv go in "
+                "NAME.truth.csv and NAME.forbidden.csv."
             )
-            known = read_edges(truth) if truth else None
-            if (name := _name(path)) in gold:
-                known = read_gold_standard(gold[name])
+        if len({_name(table) for table in tables}) < len(tables):
+            raise InputError("Two experiments have the same name before their suffix. Rename one.")
+        for table in tables:
+            forbidden, truth = (
+                edges.get(f"{table.stem}.{k}".lower()) for k in ("forbidden", "truth")
+            )
+            true = read_edges(truth) if truth else None
+            if (name := _name(table)) in gold:
+                true = read_gold_standard(gold[name])
             yield Experiment(
-                name, read_series(path), read_edges(forbidden) if forbidden else [], known
+                name, read_series(table), read_edges(forbidden) if forbidden else [], true
             )
 
 

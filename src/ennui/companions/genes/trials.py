@@ -29,6 +29,10 @@ def most_variable(experiment: Experiment, most: int) -> Experiment:
     named = {gene for edge in [*experiment.forbidden, *(experiment.truth or [])] for gene in edge}
     if unknown := named - set(series):
         raise InputError(f"{experiment.name} has no gene {min(unknown)!r}, which an edge names.")
+    if both := set(experiment.forbidden) & set(experiment.truth or []):
+        raise InputError(
+            f"In {experiment.name}, {' to '.join(min(both))} is both true and forbidden."
+        )
     if experiment.truth is not None:
         return experiment
     kept = set(series.var().nlargest(most).index)

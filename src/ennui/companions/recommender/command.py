@@ -47,6 +47,9 @@ def lines(
     chosen = recommender.recommend(listener or "", mood, count)
 
     yield f"Mood: {mood.emotion}, with {mood.stress} stress, {how}"
+    if len(known := recommender.ratings):
+        likes = known["liked"].sum()
+        yield f"Likes, at {recommender.lowest:g} or more: {likes:,} of {len(known):,} ratings."
     if lacking := len(tracks) - len(recommender.catalogue):
         yield f"Tracks left out for a missing arousal, valence or tempo: {lacking:,}."
     if unknown := (~answers["track"].isin(recommender.catalogue.index)).sum():

@@ -39,14 +39,17 @@ def compute(run: Run) -> None:
         else list(music.collections(run.data("music")))
     )
     if not found:
-        raise InputError("The folder music is empty. Give each data set a folder within it.")
+        raise InputError("The folder music has no folder within it. Give each data set its own.")
     scores, differences, facts = [], [], {}
     for name, _, tracks, given in found:
         catalogue = music.usable(tracks)
         # A track that the listener has rated before would be no recommendation.
         first = given.drop_duplicates(["listener", "track"])
-        ratings = joined(catalogue, first, music.lowest_liked(given["rating"]))
-        each = pd.concat(by_listener(catalogue, ratings, settings)).assign(data=name)
+        try:
+            ratings = joined(catalogue, first, music.lowest_liked(given["rating"]))
+            each = pd.concat(by_listener(catalogue, ratings, settings)).assign(data=name)
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from None
         scores.append(_means(each, ["protocol", "model", "metric", "data"], (0, 1)))
         differences.append(_differences(each.query("protocol == 'known_people'")))
         facts[name] = {
@@ -76,10 +79,12 @@ def by_listener(
     later = later[later.groupby("listener")["liked"].transform("nunique") == 2]
     if later.empty:
         raise InputError("No listener has both a like and a dislike among their later ratings.")
-    splits = [("known_people", ratings[marks == EARLIER], later)] + [
-        ("new_people", ratings.iloc[fold.train], later[later.index.isin(fold.test)])
-        for fold in protocols.folds("new_people", people, settings.folds, settings.seed)
-    ]
+    splits = [("known_people", ratings[marks == EARLIER], later)]
+    if (count := min(settings.folds, ratings["listener"].nunique())) > 1:
+        splits += [
+            ("new_people", ratings.iloc[fold.train], later[later.index.isin(fold.test)])
+            for fold in protocols.folds("new_people", people, count, settings.seed)
+        ]
     with_moods = later[list(music.MOODS)].notna().any(axis=None)
     for protocol, train, test in splits:
         for model, score in _models(

@@ -16,6 +16,7 @@ from ennui.companions.recommender.recommend import Recommender
 from ennui.companions.recommender.recordings import read_recording
 from ennui.companions.recommender.settings import Settings
 from ennui.companions.recommender.simulate import simulate_music, simulate_recording
+from ennui.companions.shared.files import by_name
 from ennui.companions.shared.run import Run
 from ennui.core.errors import InputError
 from ennui.data.formats.archives import found_in
@@ -41,8 +42,8 @@ TABLES: dict[str, tuple[dict[str, list[Any]], list[Any]]] = {
     ),
 }
 CREDITS = {
-    r"drive\d\d[ab]?\.hea": "a record of PhysioNet's drivedb (Healey and Picard 2005)",
-    r"rr_intervals\.txt": "RR intervals by Christopher Ottesen",
+    r"drive\d\d[ab]?\.hea": "PhysioNet's drivedb is by Healey and Picard (2005)",
+    r"rr_intervals\.txt": "the public series named rr_intervals.txt is by Christopher Ottesen",
 }
 LISTED, SHOWN = 5, ["stress_index", "valence", "arousal", "stress", "emotion"]
 
@@ -111,7 +112,7 @@ def _courses(run: Run) -> tuple[dict[str, pd.DataFrame], list[str]]:
         }, []
     courses, unread, folder = {}, [], run.data("music").with_name("physiology")
     with found_in(folder, "*.hea", "*.dat", "*.txt", "*.csv") as paths:
-        for path in (path for path in paths if path.suffix != ".dat"):
+        for path in (path for path in by_name(paths).values() if path.suffix != ".dat"):
             try:
                 courses[path.name] = course(read_recording(path))
             except InputError as error:

@@ -10,7 +10,7 @@ from ennui.companions.shared.sheet import Sheet
 from ennui.core.errors import InputError
 from ennui.data.formats.archives import found_in
 
-TRACK = ["track", "cdr_track_num", "externalid", "item_id", "i_id_c", "track_id", "id"]
+TRACK = ["track", "cdr_track_num", "externalid", "item_id", "i_id_c", "track_id", "track_uri", "id"]
 TITLE = ["title", "track_name", "music", "name"]
 LISTENER = ["listener", "person", "user", "user_id", "userid"]
 RATING, TIME = ["rating", "liked", "favsong"], ["time", "timestamp"]
@@ -49,6 +49,14 @@ def read_catalogue(path: str | Path) -> pd.DataFrame:
     for name in ["tempo", *filter(sheet.has, OPTIONAL)]:
         table[name] = sheet.numbers(name, gaps=True)
     table = table.fillna({"title": track}).set_axis(track.rename("track"))[track.notna().to_numpy()]
+    named = table.reset_index(names="track").drop_duplicates(
+        ["track", "arousal", "valence", "tempo"]
+    )
+    if len(twice := named["track"][named["track"].duplicated()]):
+        raise InputError(
+            f"{sheet.path.name} has different tracks called {twice.iloc[0]!r}. Give each its own "
+            "id in a column `track`."
+        )
     return table[~table.index.duplicated()]
 
 
@@ -57,8 +65,10 @@ def read_ratings(*paths: str | Path) -> pd.DataFrame:
     tables = [pd.DataFrame(columns=list(RATINGS)).astype(RATINGS)]
     for path in paths:
         sheet = Sheet(Path(path), *LISTENER, *TRACK, *RATING)
-        table = pd.DataFrame({"listener": _ids(sheet.text(*LISTENER))})
-        table["track"] = _ids(sheet.text(*TRACK, *TITLE))
+        table = pd.DataFrame({"track": _ids(sheet.text(*TRACK, *TITLE))})
+        table["listener"] = (
+            _ids(sheet.text(*LISTENER)) if sheet.has(*LISTENER) else _alone(sheet, table)
+        )
         table["rating"] = sheet.numbers(*RATING, gaps=True)
         table["time"] = sheet.times(*TIME) if sheet.has(*TIME) else pd.NaT
         for name, other in MOODS.items():
@@ -66,6 +76,8 @@ def read_ratings(*paths: str | Path) -> pd.DataFrame:
                 table[name] = values = sheet.numbers(name, other, gaps=True)
                 sheet.refuse(values, values.abs() > 1, "is not between -1 and 1.")
         tables.append(table.dropna(subset="rating").reindex(columns=list(RATINGS)).astype(RATINGS))
+    if len({table["rating"].max() <= 1 for table in tables if len(table)}) > 1:
+        raise InputError("Some files of ratings say yes or no, and others have a scale. Use one.")
     return pd.concat(tables).sort_values("time", kind="stable", ignore_index=True)
 
 
@@ -79,11 +91,11 @@ def lowest_liked(ratings: pd.Series) -> float:
     """A yes of yes and no, or four of five stars. Another scale must be stated."""
     if ratings.isin([-1, 0, 1]).all():
         return 1
-    if ratings.between(0, 5).all() and ratings.max() > 1:
+    if ratings.between(0, 5).all() and ratings.max() >= 4:
         return 4
     raise InputError(
         f"The ratings run from {ratings.min():g} to {ratings.max():g}. Use 0 and 1, or 1 to 5, or "
-        "give the lowest that means liked with --liked."
+        "give `ennui recommend` the lowest that means liked with --liked."
     )
 
 
@@ -100,6 +112,15 @@ def collections(folder: Path) -> Iterator[Music]:
                     break
         else:
             raise InputError(f"{own} holds no catalogue.csv and ratings.csv, nor a known data set.")
+
+
+def _alone(sheet: Sheet, table: pd.DataFrame) -> str:
+    """With no column of listeners there is one, unless tracks are rated again and again."""
+    if table["track"].duplicated().mean() > 0.2:
+        raise InputError(
+            f"{sheet.path.name} seems to be by several people. Call their column `listener`."
+        )
+    return "you"
 
 
 def _ids(column: pd.Series) -> pd.Series:

@@ -11,6 +11,7 @@ from ennui.companions.recommender.recordings import Recording
 from ennui.core.errors import InputError
 
 WINDOW, STEP, BASELINE = 120, 30, 300  # seconds
+CLEAN = 0.8  # the share of a window that clean beats must fill
 BIN = 50  # ms
 POSSIBLE, JUMP = (300, 2000), 0.2  # an interval in ms, and its share away from those around it
 # The ratio to the baseline that counts as one step of each measure.
@@ -35,11 +36,11 @@ def clean(intervals: pd.Series) -> pd.Series:
 
 
 def measures(recording: Recording) -> pd.DataFrame:
-    """By the window's end. The last ends with the recording. One that is half gaps is left out."""
+    """By the window's end. The last ends with the recording. One with many gaps is left out."""
     intervals, found = clean(recording.intervals), {}
     for end in np.arange(intervals.index.max() if len(intervals) else 0, WINDOW, -STEP)[::-1]:
         beats = intervals.loc[end - WINDOW : end]
-        if beats.sum() >= 1000 * WINDOW / 2:
+        if beats.sum() >= 1000 * WINDOW * CLEAN:
             found[end] = {
                 "heart_rate": 60_000 / beats.mean(),
                 "rmssd": np.sqrt((beats.diff() ** 2).mean()),
@@ -55,10 +56,17 @@ def course(recording: Recording, baseline: Recording | None = None) -> pd.DataFr
     """
     found = measures(recording)
     rest = found[found.index <= BASELINE] if baseline is None else measures(baseline)
+    if baseline is not None and rest.empty:
+        raise InputError(f"The baseline needs {WINDOW // 60} minutes of clean heartbeats.")
     if rest.empty or found.empty or (baseline is None and found.index[-1] < BASELINE + WINDOW):
         raise InputError(
             f"The recording has too few clean heartbeats. It needs {BASELINE // 60} minutes at "
             f"rest and {WINDOW // 60} more, or {WINDOW // 60} and a baseline of its own."
+        )
+    if (lost := recording.intervals.index.max() - found.index[-1]) > WINDOW:
+        raise InputError(
+            f"The recording's last {lost / 60:.0f} minutes have too few clean heartbeats to tell "
+            "the mood now. Check the sensor's contact, or cut them off."
         )
     ratios = (found / rest.median()).reindex(columns=list(STEPS))
     steps = np.log(ratios.where((ratios > 0) & (ratios < np.inf))) / np.log(pd.Series(STEPS))

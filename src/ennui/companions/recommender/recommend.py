@@ -55,7 +55,7 @@ class Recommender:
         self._keep(pd.concat([self.ratings, pd.DataFrame([new])], ignore_index=True))
 
     def recommend(self, listener: str, mood: Mood, count: int = 10) -> pd.DataFrame:
-        """Unrated tracks of the mood's emotion. Of equal scores, the nearest to the mood win."""
+        """Unrated tracks of the mood's emotion. Stress, or else the mood, decides equal scores."""
         wanted = self.emotions == EMOTIONS.index(mood.emotion)
         own = self.ratings.loc[self.ratings["listener"] == str(listener), "row"]
         wanted[own] = False
@@ -63,7 +63,9 @@ class Recommender:
         score = self.ranker.score(str(listener), rows, place)
         if len(rows) > count:
             rows, score = (a[score >= np.partition(score, -count)[-count]] for a in (rows, score))
-        best = np.lexsort([np.hypot(*(self.places[rows] - place).T), -score])[:count]
+        arousal, away = self.places[rows, 1], np.hypot(*(self.places[rows] - place).T)
+        then = {"high": arousal, "low": -arousal, "normal": away}[mood.stress]
+        best = np.lexsort([then, -score])[:count]
         found = self.catalogue.iloc[rows[best]][["title", "arousal", "valence", "tempo"]]
         found = found.assign(score=score[best])
         found["reason"] = [self._reason(track, len(own)) for track in found.itertuples()]
@@ -77,9 +79,9 @@ class Recommender:
 
     def _keep(self, ratings: pd.DataFrame) -> None:
         ratings = ratings.reindex(columns=list(music.RATINGS)).astype(music.RATINGS)
-        liked = music.lowest_liked(ratings["rating"]) if self.liked is None else self.liked
+        self.lowest = music.lowest_liked(ratings["rating"]) if self.liked is None else self.liked
         latest = ratings.drop_duplicates(["listener", "track"], keep="last")
-        self.ratings = joined(self.catalogue, latest, liked)
+        self.ratings = joined(self.catalogue, latest, self.lowest)
         vars(self).pop("ranker", None)
 
     def _reason(self, track: pd.Series, rated: int) -> str:

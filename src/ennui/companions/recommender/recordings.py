@@ -1,6 +1,7 @@
 """Read heartbeats, skin conductance and muscle activity. NeuroKit2 cleans the raw signals."""
 
 import importlib
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from ennui.data.cells import Mark, blank_if_missing, to_numbers
 from ennui.data.formats.files import damaged, kind, read_text
 
 CHANNELS = {"ecg": ["ecg", "ekg"], "eda": ["hand gsr", "gsr", "eda"], "emg": ["emg"]}
+RR = re.compile(r"^(r-?r|ibi)(?![a-z])", re.IGNORECASE)  # a header, such as "RR-interval [ms]"
 LOWEST_ECG_RATE, RAW_EMG_RATE = 100, 200  # Hz; a slower EMG is already an envelope
 SHORTEST = 60  # seconds
 Signals = dict[str, tuple[np.ndarray, float]]  # samples and their rate, by channel
@@ -32,11 +34,13 @@ def read_recording(path: str | Path) -> Recording:
     path = Path(path)
     if kind(path) in (".hea", ".dat", "") and path.with_suffix(".hea").exists():
         return from_signals(_wfdb(path.with_suffix(".hea")), path.name)
-    if kind(path) in (".txt", ".rr"):
-        return from_intervals(_listed(path))
+    if kind(path) in (".txt", ".rr", ".csv") and len(listed := _listed(path)):
+        return from_intervals(listed)
     sheet = Sheet(path, "rr", "time", *CHANNELS)
-    if sheet.has("rr", "ibi"):
-        return from_intervals(sheet.numbers("rr", "ibi", gaps=True).dropna().to_numpy())
+    if beats := [name for name in sheet.cells if RR.search(name)]:
+        return _by_beat(sheet, beats[0])
+    if not sheet.has(*CHANNELS["ecg"]):
+        raise InputError(f"{path.name} needs a column `rr`, or the columns `time` and `ecg`.")
     return from_signals(_table(sheet), path.name)
 
 
@@ -102,10 +106,24 @@ def _wfdb(header: Path) -> Signals:
 
 
 def _listed(path: Path) -> np.ndarray:
+    """The numbers of a file with one in each line, after any title. A table gives none."""
     lines = read_text(path)[0].splitlines()
     column = blank_if_missing(pd.Series(lines, range(1, len(lines) + 1), "str", "RR")).dropna()
-    begun = column.str.fullmatch(r"[\d.,]+").cummax()  # after any title
-    return to_numbers(column[begun], Mark(".", shown=False)).to_numpy()
+    is_number = column.str.fullmatch(r"\d+([.,]\d+)?")
+    if not is_number.mean() > 0.5 or column[~is_number.cummax()].str.count("[,;]").any():
+        return np.zeros(0)
+    return to_numbers(column[is_number.cummax()], Mark(".", shown=False)).to_numpy()
+
+
+def _by_beat(sheet: Sheet, column: str) -> Recording:
+    beats = sheet.numbers(column, gaps=True).dropna()
+    intervals = from_intervals(beats.to_numpy()).intervals
+    levels = {
+        level: sheet.numbers(*names, gaps=True)[beats.index].abs().set_axis(intervals.index)
+        for level, names in (("conductance", CHANNELS["eda"]), ("tension", CHANNELS["emg"]))
+        if sheet.has(*names)
+    }
+    return Recording(intervals, levels)
 
 
 def _table(sheet: Sheet) -> Signals:

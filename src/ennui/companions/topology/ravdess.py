@@ -37,8 +37,9 @@ def trial_of(path: Path) -> Trial | None:
     return Trial(found[1], EMOTIONS[int(found[2]) - 1], found[3]) if found else None
 
 
-def read_clip(path: Path, silence_db: float = 25) -> np.ndarray:
+def read_clip(path: str | Path, silence_db: float = 25) -> np.ndarray:
     """At 16 kHz, in one channel, without the silence at its ends."""
+    path = Path(path)
     try:
         with soundfile.SoundFile(path) as file:
             if file.frames > LONGEST * file.samplerate:
@@ -57,9 +58,9 @@ def read_clip(path: Path, silence_db: float = 25) -> np.ndarray:
     return signal
 
 
-def read_track(path: Path) -> Track:
+def read_track(path: str | Path) -> Track:
     """OpenFace marks a lost frame by `success`, or by zeros where that column was left out."""
-    sheet = Sheet(path, "frame", "x_0", "y_0")
+    sheet = Sheet(path := Path(path), "frame", "x_0", "y_0")
     axes = [[sheet.numbers(f"{a}_{n}", gaps=True) for n in range(LANDMARKS)] for a in "xy"]
     points = np.array(axes).T
     tracked = np.ptp(points, axis=1).min(axis=1) > 0  # and not NaN

@@ -2,11 +2,17 @@
 
 import numpy as np
 import pandas as pd
+from scipy.stats import binomtest
 
 from ennui.report.companions.chapter import Companion, where
 from ennui.report.page import dots, style, words
 
 LEVEL, MEDIUM = 0.05, 0.5
+
+
+def _share(happened: pd.Series) -> str:
+    low, high = binomtest(int(happened.sum()), len(happened)).proportion_ci()
+    return f"{happened.mean():.0%} ({low:.0%} to {high:.0%})"
 
 
 class Anxiety(Companion):
@@ -25,7 +31,7 @@ class Anxiety(Companion):
         if self.simulated:
             null = where(self.load("studies"), effect=0)
             self.say(
-                f"With no effect at all, **{null['any in Table 2'].mean():.0%}** of {len(null)} "
+                f"With no effect at all, **{_share(null['any in Table 2'] > 0)}** of {len(null)} "
                 f"simulated studies of {self.params['simulation']['people']} people find a d of "
                 f"0.5 or more in a table like the source's. A test that allows for all "
                 f"comparisons claims a difference in {null['claimed'].mean():.0%}."
@@ -65,6 +71,9 @@ class Anxiety(Companion):
         grid.flat[0].set_yticks(range(len(order)), order)
         style.legend_above(figure, grid.flat[0])
         self.figure("differences", figure, "Cohen's d between the groups, for every marker.")
+        sizes = effects.groupby("groups", sort=False)[["people_low", "people_high"]].max()
+        groups = [f"{low:.0f} and {high:.0f} at {name}" for name, (low, high) in sizes.iterrows()]
+        self.say(f"The low and the high group have at most this many people: {'; '.join(groups)}.")
         if self.simulated and self.params["simulation"]["effect"]:
             self.say(
                 "In this cohort a difference was planted before outgoing calls, and nowhere else."
@@ -99,10 +108,12 @@ class Anxiety(Companion):
         axes.set(xlabel="the largest size of d among Table 2's comparisons", ylabel="studies")
         style.legend_above(figure, axes)
         self.figure("chance", figure, "What chance alone gives in studies of this size.")
+        medium = (self.published()["published"] >= MEDIUM).sum()
         self.say(
-            f"{(null['largest'] >= largest).mean():.0%} of the studies with no effect reach the "
-            f"largest published d. The adjusted test claims something in "
-            f"{null['claimed'].sum()} of these {len(null)}."
+            f"Of the studies with no effect, {_share(null['largest'] >= largest)} reach the "
+            f"largest published d, and {_share(null['medium in Table 2'] >= medium)} have {medium} "
+            f"or more medium effects, as the published table does. The adjusted test claims "
+            f"something in {_share(null['claimed'])}."
         )
         if len(planted):
             self.say(

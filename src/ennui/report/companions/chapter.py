@@ -26,6 +26,8 @@ def label(name: str) -> str:
 
 
 def verdict(difference: pd.Series) -> str:
+    if pd.isna(difference["low"]):
+        return "too few people to tell"
     if difference["low"] > 0 or difference["high"] < 0:
         return "better" if difference["low"] > 0 else "worse"
     return "no difference shown"

@@ -15,16 +15,20 @@ class Fdcn(Companion):
     key, title = "fdcn", "Changes of emotion"
 
     def answer(self) -> None:
-        new, shuffled = (
+        new, shuffled, told = (
             self.score(protocol=protocol, model="fdcn", features=features, metric="auc")
-            for protocol, features in (("new_people", "sensors"), ("thesis", "with_context"))
+            for protocol, features in (
+                ("new_people", "sensors"),
+                ("thesis", "sensors"),
+                ("new_people", "with_context"),
+            )
         )
         forest = self.score(protocol="new_people", model="forest", features="sensors", metric="auc")
         self.say(
             f"From the sensors of people it has never seen, FDCN has an AUC of "
             f"**{words.interval(new)}**: {words.against_chance(new)}. A random forest has "
-            f"{words.interval(forest)}. With rows shuffled and the context labels, FDCN has "
-            f"{words.interval(shuffled)}."
+            f"{words.interval(forest)}. FDCN has {shuffled['value']:.2f} with rows shuffled, and "
+            f"{told['value']:.2f} on new people if it gets their own context labels."
         )
 
     def states(self) -> None:

@@ -23,14 +23,13 @@ class Genes(Companion):
             + f" at worst, and {agreement.max():.0%} at best" * (len(agreement) > 1)
         )
         if len(auc):
-            best = auc.idxmax()
             known = where(self.scores, metric="auc")["data"].drop_duplicates()
             kind = "simulated" if known.str.startswith("dream4").all() else "known"
             text = (
                 f"Against {words.count(len(known), f'{kind} network')}, BCHC has a mean AUC "
                 f"of **{auc['bchc']:.2f}**, lagged correlation {auc['lagged_correlation']:.2f} "
-                f"and trees {auc['trees']:.2f}. The best is {label(best)}, with {auc[best]:.2f}. "
-                f"{text}"
+                f"and trees {auc['trees']:.2f}. Metropolis visits with each gene's own past have "
+                f"{auc['metropolis_visits_own_past']:.2f}. {text}"
             )
         self.say(f"{text}.")
 
@@ -77,6 +76,8 @@ class Genes(Companion):
         return self.say(
             f"BCHC's network has the higher R² in {(r2['bchc'] > r2['own_past_alone']).sum()} of "
             f"{words.count(len(r2), 'experiment')}, against each gene's own past with no network."
+            + " The others have too few replicates."
+            * (len(r2) < len(self.load("data")))
         )
 
 

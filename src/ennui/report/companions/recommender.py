@@ -7,6 +7,7 @@ from ennui.report.page import style, words
 
 PROTOCOLS = {"known_people": "later ratings", "new_people": "a new listener"}
 OUTCOMES = {"better": "helps", "worse": "hurts", "no difference shown": "is not shown to help"}
+VERBS = {"better": "beats", "worse": "loses to", "no difference shown": "is not shown to beat"}
 
 
 class Recommender(Companion):
@@ -20,10 +21,13 @@ class Recommender(Companion):
                 for model in ("bayes", "hybrid", "popularity")
             )
             sentences.append(
-                f"On {'simulated ratings' if self.simulated else words.text(data)}, the chapter's "
+                f"On {'simulated ratings' if self.simulated else words.text(data)}, the source's "
                 f"Naive Bayes has an AUC of **{words.interval(bayes)}**, popularity "
                 f"{popular['value']:.2f} and our hybrid {words.interval(hybrid)}."
             )
+        mood = where(self.load("differences"), model="bayes_and_mood", metric="auc")
+        for _, gain in mood.iterrows():
+            sentences.append(f"The mood filter changes the AUC by {signed(gain)}: {verdict(gain)}.")
         self.say(" ".join(sentences))
 
     def body(self) -> None:
@@ -49,7 +53,7 @@ class Recommender(Companion):
         style.legend_above(figure, grid[1, 0])
         self.figure("body", figure, "Each point is the two minutes before it.")
         if credits := self.about["recordings_credit"]:
-            self.say(f"> **Data, with no labels:** {words.text(credits)}.")
+            self.say(f"> **Credit:** {words.text(credits)}.")
         for name, listed in self.load("lists").groupby("recording"):
             now = courses.get_group(name).iloc[-1]
             self.say(
@@ -63,7 +67,7 @@ class Recommender(Companion):
         table = self.load("worked").astype({"table": str})
         self.table(
             "worked",
-            table.rename(columns={"chapter": "the chapter's way", "standard": "Laplace's"}),
+            table.rename(columns={"chapter": "the source's way", "standard": "Laplace's"}),
         )
 
     def data(self) -> None:
@@ -85,13 +89,15 @@ class Recommender(Companion):
         table = table.rename(columns=label).rename_axis(columns=None).reset_index()
         self.table("differences", table.assign(**table[["model", "less"]].map(label)))
         for data, own in where(found, metric="auc").groupby("data"):
-            self.say(f"**{words.text(data)}**, by AUC. {_in_words(own)}")
+            self.say(f"**{words.text(data)}**, by AUC. {_in_words(own, self.params['cut'])}")
 
 
-def _in_words(differences: pd.DataFrame) -> str:
+def _in_words(differences: pd.DataFrame, at: float) -> str:
+    if differences["low"].isna().all():
+        return "There are too few listeners for an interval."
     of = {(row["model"], row["less"]): verdict(row) for _, row in differences.iterrows()}
     cut = OUTCOMES[of["bayes", "bayes_median_cut"]]
-    text = f"Against a cut at the median, the chapter's cut {cut}. "
+    text = f"Against a cut at the median, the cut at {at:g} {cut}. "
     if ("bayes_and_mood", "bayes") in of:
         text += (
             f"The mood {OUTCOMES[of['bayes_and_mood', 'bayes']]} as a filter, and "
@@ -100,7 +106,7 @@ def _in_words(differences: pd.DataFrame) -> str:
     else:
         text += "These ratings have no mood from before the listening. "
     others = ["random", "popularity", "neighbours", "bayes"]
-    for ahead, verb in ((True, "beats"), (False, "is not shown to beat")):
-        if names := [label(name) for name in others if (of["hybrid", name] == "better") == ahead]:
+    for outcome, verb in VERBS.items():
+        if names := [label(name) for name in others if of["hybrid", name] == outcome]:
             text += f"The hybrid {verb} {words.listed(names)}. "
     return text

@@ -110,8 +110,13 @@ class Topology(Companion):
 
     def released(self) -> None:
         if not self.about["matrices"]:
-            return self.say("The released matrices were not among these data.")
+            return self.say("Those files were not among these data, so they are not audited here.")
         self.say(f"> **Data:** {self.about['matrices_credit']}.")
+        self.say(
+            "A row that has a copy in training is its own nearest neighbour, so the scores are "
+            "given three ways. The files do not say who each actor is, so none of the three holds "
+            "actors out. This describes the files, and not how they came to be so."
+        )
         for found in self.about["matrices"]:
             self.say(
                 f"`{words.text(found['matrix'])}` has {found['rows']:,} rows, of which "
