@@ -79,7 +79,7 @@ def cohorts(folder: Path | None, rows: int | None = None) -> list[Cohort]:
     if folder:
         studies = read_yaml(ROOT / "notebooks" / "real_data" / "params.yaml")["studies"]
         changes = dict(studies["studentlife"]["params"])
-        changes["data"] = {**defaults["data"], **changes["data"]}
+        changes["data"] = {**defaults["data"], "reader": "table", **changes["data"]}
         sources["studentlife"] = folder, validate({**defaults, **changes})
     found = []
     for name, (root, params) in sources.items():
