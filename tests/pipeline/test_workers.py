@@ -11,11 +11,12 @@ from pathlib import Path
 import pytest
 from distributed import Client, LocalCluster
 
-from ennui.core import lock, workers
+from ennui.core import checkpoint, lock, workers
 from ennui.core.checkpoint import step
 from ennui.core.errors import InputError
 from ennui.core.study import Study
 from ennui.data.simulate import simulate
+from ennui.project import files
 
 STAGE = [sys.executable, Path(__file__).parents[2] / "src" / "stage.py", "search", "forest"]
 
@@ -149,3 +150,10 @@ def test_a_lock_file_that_was_cut_anywhere_is_mended(locked):
     path.write_bytes(newer := whole.replace(b"md5: ", b"md5: 0"))
     lock.mend(locked)
     assert path.read_bytes() == newer
+
+
+def test_a_study_holds_all_the_code_that_a_worker_compares_with_its_own(tmp_path, monkeypatch):
+    installed = checkpoint.code_fingerprint()
+    files.update(tmp_path, None)
+    monkeypatch.setattr(checkpoint, "PACKAGE", tmp_path / "src" / "ennui")
+    assert checkpoint.code_fingerprint() == installed

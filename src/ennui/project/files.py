@@ -32,7 +32,7 @@ COPIED = [
     "reports/thesis_size/*",
     "src/stage.py",
 ]
-NOT_COPIED = re.compile("^template/|companion")  # of the package
+NOT_COPIED = re.compile("^template/|companions/")  # of the package
 WRITTEN = {
     ".dvc/config": b"[core]\n    no_scm = true\n    analytics = false\n    check_update = false\n",
     ".dvc/.gitignore": b"/config.local\n/tmp\n/cache\n",
