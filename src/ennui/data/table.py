@@ -15,6 +15,7 @@ import pandas as pd
 
 KEYS = ["person", "time", "rating"]
 SIMULATED = "simulated-"  # how the simulator's ids begin, so that reports can say so
+FEWEST_PEOPLE = 5  # behind any category that is named, or reading that is published
 
 
 @dataclass(frozen=True)
