@@ -123,7 +123,7 @@ def verify(
 
 @app.command()
 def simulate(
-    out: Annotated[Path, option("FILE", "The file to write. It must not exist yet.")],
+    out: Annotated[Path, option("FILE", "The file to write.")],
     logs: Annotated[bool, typer.Option("--logs", help="Write the phones' events as CSV.")] = False,
     seed: int = 0,
     person_effect: Annotated[float, typer.Option(help="How much people differ.")] = 1.0,
@@ -132,7 +132,7 @@ def simulate(
     """Write a simulated BoredomApp export for `ennui run`, or logs for `ennui windows`."""
     from ennui.data.simulate import simulate
 
-    if out.exists():
+    if out.exists() and not logs:
         raise InputError(f"{out} exists. Remove it, or choose another name.")
     cohort = simulate(seed, person_effect, moment_effect)
     if not logs:
@@ -141,7 +141,8 @@ def simulate(
     from ennui.phone.simulate import simulated_logs
 
     check_target(out, [])
-    return write(out, simulated_logs(cohort.records, seed))
+    notes = write(out, simulated_logs(cohort.records, seed))
+    return print(*notes, f"Wrote {out}", sep="\n")
 
 
 Logs = Annotated[Path, typer.Argument(help="A folder or a file: AWARE's CSV or SQLite, or events.")]
@@ -170,8 +171,7 @@ def windows(
 
     log = commands.open_logs(logs, zone := commands.known_zone(timezone), apps, out)
     table, lines = commands.cut(log, zone, subject, question, _split(logged))
-    output.write(out, table)
-    print(*lines, sep="\n")
+    print(*lines, *output.write(out, table), sep="\n")
 
 
 @app.command()
@@ -183,8 +183,8 @@ def predict(
 
     output.check_target(out, [table])
     scored = scoring.score(exported := model.load(study), table, sheet, encoding)
-    output.write(out, scored.table())
-    print(f"Scored {len(scored.probability):,} rows.", *scored.notes, exported.caveat, sep="\n")
+    notes = [*scored.notes, *output.write(out, scored.table())]
+    print(f"Scored {len(scored.probability):,} rows.", *notes, exported.caveat, sep="\n")
 
 
 @app.command()
@@ -210,8 +210,7 @@ def replay(
     log = commands.open_logs(logs, zone := commands.known_zone(timezone), apps, out)
     policy = {"threshold": threshold, "daily_cap": daily_cap, "quiet_hours": quiet_hours}
     table, lines = commands.replay(log, zone, exported, _split(logged), **policy)
-    output.write(out, table)
-    print(*lines, exported.caveat, sep="\n")
+    print(*lines, *output.write(out, table), exported.caveat, sep="\n")
 
 
 @app.command()
