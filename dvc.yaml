@@ -274,6 +274,7 @@ stages:
       - src/ennui/models/__init__.py
       - src/ennui/models/ann.py
       - src/ennui/models/shared
+      - src/ennui/phone/__init__.py
       - src/ennui/phone/convert.py
       - src/ennui/phone/inputs.py
       - src/ennui/phone/network.py

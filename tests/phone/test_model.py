@@ -55,7 +55,9 @@ def through_litert(content, x):
 def test_the_file_is_small_and_gives_the_pipelines_probabilities(nodes, kept):
     cohort, rng = simulate().table(), np.random.default_rng(0)
     x = features(cohort).assign(gravity=lambda x: x["gravity"] + 1e6)
-    rows = Rows(x, (cohort["rating"] >= 50).to_numpy(int), 0)
+    rows = Rows(
+        x, (cohort["rating"] >= 50).to_numpy(int), 0, people=pd.factorize(cohort["person"])[0]
+    )
     split = rows.split(Fold("fold", np.arange(1200), np.arange(1200, 1503)))
     settings = {"nodes": nodes, "dropout_values": [None] * len(nodes), "inputs": kept}
     settings |= {"optimizer": "Adam", "learning_rate": 0.003, "epochs": 3, "batch_size": 8}
@@ -66,6 +68,7 @@ def test_the_file_is_small_and_gives_the_pipelines_probabilities(nodes, kept):
     odd = np.full((3, 42), [[np.nan], [np.inf], [1e30]])
     test = np.vstack([split.x_test, gappy, odd])
     expected = pipeline.probability(test)
+    assert expected[-3:-1].tolist() == [0, 0]
     assert len(content) < 100_000
     assert expected.std() > 0.1
     for given in (test, np.where(np.isnan(test), -999, test)):
@@ -75,14 +78,15 @@ def test_the_file_is_small_and_gives_the_pipelines_probabilities(nodes, kept):
 def test_no_value_of_a_single_row_is_in_the_file_and_no_test_label_is_learnt_from():
     rng = np.random.default_rng(0)
     x = pd.DataFrame(rng.normal(size=(300, 3)))
-    x.loc[1:, 2], x.loc[5, 0] = np.nan, 7654.321
+    x.loc[5, 0] = 7654.321
     y = (x[1] > 0).to_numpy(int)
     fold = Fold("outer", np.arange(200), np.arange(200, 300))
     inner = [Fold("inner", np.arange(100), np.arange(100, 200))]
     plan, fixed = Evolution(2, 1), {"epochs": 2}
-    first = network.train(Rows(x, y, 0), fold, inner, fixed, plan)
+    people = np.arange(300) // 10
+    first = network.train(Rows(x, y, 0, people=people), fold, inner, fixed, plan)
     x[200:], y[200:] = 5, 1 - y[200:]
-    second = network.train(Rows(x, y, 0), fold, inner, fixed, plan)
+    second = network.train(Rows(x, y, 0, people=people), fold, inner, fixed, plan)
     content = to_litert(first.pipeline, [[]] * 3)
     assert (content, first.threshold) == (to_litert(second.pipeline, [[]] * 3), second.threshold)
     values = x[:200].stack().dropna().to_numpy(np.float32)
@@ -103,7 +107,7 @@ def trip(tmp_path_factory):
         study = project.run(home / "out", home / "study.csv", changes)
     for stage in (table, folds, export):
         stage.run(study)
-    model_card.publish(study, model_card.exported(study))
+    model_card.publish(study)
     return home
 
 
@@ -154,9 +158,22 @@ def test_nudges_a_day_are_counted_on_the_local_clock():
     time = pd.Series(pd.date_range("2020-01-01", periods=240, freq="6h"))  # local: 9, 15, 21 and 3
     rows = pd.DataFrame({"time": time, "first_hour": (time.dt.hour + 9) % 24, "first_minute": 0})
     tested = pd.DataFrame({"person": "a", "score": 0.4, "positive": time.dt.hour == 0})
-    tested["threshold"] = 0.3
-    found = outcomes.trade_off(rows, tested, nudges.Policy(0.5, 2, (22, 8))).iloc[-1]
-    assert found[["nudges a day", "precision"]].tolist() == [120 / 61, 0.5]
+    policy, unknown = nudges.Policy(0.5, 2, (22, 8)), pd.Series(pd.NaT, time.index)
+
+    def outcome(people, table, clock, dates_only=False):
+        everyone = pd.concat(
+            [tested.assign(person=n, threshold=0.3) for n in range(people)], ignore_index=True
+        )
+        ends = outcomes.decision_times(table, clock)
+        ends = None if ends is None else pd.concat([ends] * people, ignore_index=True)
+        found = outcomes.trade_off(everyone, policy, ends, dates_only)
+        return found[["nudges a day", "precision"]].to_numpy()[-1:].ravel().tolist()
+
+    local = time + pd.Timedelta(hours=9)
+    assert outcome(5, rows, unknown) == outcome(5, rows[["time"]], local) == [120 / 61, 0.5]
+    assert outcome(5, rows[["time"]], unknown) == [1, 0.25]  # UTC is nobody's clock
+    assert outcome(5, rows[["time"]], time.dt.normalize(), dates_only=True) == [2, 0.5]
+    assert outcome(4, rows, unknown) == []
 
 
 def test_a_stored_model_of_format_1_gives_the_same_probabilities():
@@ -166,6 +183,12 @@ def test_a_stored_model_of_format_1_gives_the_same_probabilities():
     found = ennui.predict(STORED, x.iloc[::-1, ::-1].rename(columns=str.upper))
     expected = through_litert((STORED / "boredom.tflite").read_bytes(), raw)
     np.testing.assert_allclose(found["probability"][::-1], expected, atol=1e-6)
+
+
+def test_a_stored_model_of_format_1_gives_nothing_for_nothing():
+    x = features(simulate().table())[:2] * np.nan
+    x.iloc[1] = -999
+    assert ennui.predict(STORED, x)["probability"].tolist() == [0, 0]
 
 
 def test_a_spreadsheets_rows_keep_their_cells_and_their_order(tmp_path):
@@ -229,6 +252,8 @@ def test_a_persons_shift_is_the_most_probable_one():
 
     expected = [minimize_scalar(cost, args=(person == n,)).x for n in range(4)]
     np.testing.assert_allclose(personal.shifts(person, p, y, 4), expected, atol=1e-5)
+    with_blank_rows = np.r_[person, 0, 3], np.r_[p, 0, 0], np.r_[y, True, True]
+    np.testing.assert_allclose(personal.shifts(*with_blank_rows, 4), expected, atol=1e-5)
 
 
 @pytest.mark.parametrize(("spread", "helps"), [(2, True), (0, False)])

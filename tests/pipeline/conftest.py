@@ -41,7 +41,7 @@ def in_process(tmp_path_factory):
         study = InProcess(tmp_path_factory.mktemp("study"))
         write_yaml(study.root / "params.yaml", params)
         study.save("table/rows", table)
-        about = {"boredomapp": False, "removals": [], "encoded": {}}
+        about = {"boredomapp": False, "removals": [], "encoded": {}, "self_reported": []}
         study.save_json("table/about", about | {"simulated": True, "scale": [0, 100]})
         study.stage("folds")
         return study

@@ -14,6 +14,7 @@ from ennui.core.errors import InputError
 from ennui.core.params import Hour
 from ennui.core.study import read_json, write_json
 from ennui.core.writing import write_whole
+from ennui.phone import NO_MODEL
 from ennui.phone.inputs import Input, refuse_absent
 
 FORMAT = 1
@@ -64,9 +65,17 @@ class Model:
         )
 
     def empty_inputs(self, x: pd.DataFrame) -> list[str]:
-        """A warning, if the model leans on a feature that no row has."""
+        """Warnings of the features that no row has, and of the rows that have no feature."""
         names = [i.name for i in self.description.inputs if i.used and x[i.name].isna().all()]
-        return [f"Empty throughout, so taken at the median: {', '.join(names)}"] if names else []
+        notes = [f"Empty throughout, so taken as typical: {', '.join(names)}"] if names else []
+        if count := self.is_blank(x).sum():
+            notes.append(f"Rows with none of the inputs that the model uses get 0: {count:,}")
+        return notes
+
+    def is_blank(self, x: pd.DataFrame) -> np.ndarray:
+        """Which rows have none of the inputs that the model uses."""
+        used = [each for each in self.description.inputs if each.used]
+        return np.all([~np.isfinite(x[i.name]) | x[i.name].isin(i.missing) for i in used], axis=0)
 
     def probability(self, features: pd.DataFrame) -> np.ndarray:
         names = [each.name for each in self.description.inputs]
@@ -75,6 +84,7 @@ class Model:
             x = features[names].to_numpy(np.float32)
         parts = (np.ascontiguousarray(x[n : n + BATCH_ROWS]) for n in range(0, len(x), BATCH_ROWS))
         found = np.concatenate([[], *(self.run(features=p)["probability"][:, 0] for p in parts)])
+        found[self.is_blank(features)] = 0  # as the file does itself, unless it is an early one
         return shifted(found, self.description.shift) if self.description.shift else found
 
     def save(self, folder: Path) -> None:
@@ -95,6 +105,9 @@ def load(source: Path) -> Model:
     """From a study, a model's folder, or either of a model's two files."""
     folder = source / "reports" / "model" if (source / "params.yaml").exists() else source
     found = [source] if source.is_file() else sorted(folder.glob("[!.]*.tflite"))
+    card = folder / "README.md"
+    if not found and card.is_file() and NO_MODEL.encode() in card.read_bytes():
+        raise InputError(f"{NO_MODEL} in {source}. {card} says why.")
     if len(found) != 1:
         raise InputError(
             f"{source} holds {len(found) or 'no'} exported models. Give one's .tflite file, or a "

@@ -13,7 +13,11 @@ WIDEST, HALVINGS = 16.0, 30
 
 
 def shifts(person: np.ndarray, probability: np.ndarray, y: np.ndarray, people: int) -> np.ndarray:
-    """The most probable shift of each person's log-odds, by bisection. It is 0 with no answers."""
+    """The most probable shift of each person's log-odds, by bisection. It is 0 with no answers.
+
+    A probability of 0 marks a row with no input, which says nothing about the model's level.
+    """
+    person, probability, y = (each[probability > 0] for each in (person, probability, y))
     found, step = np.zeros(people), WIDEST
     for _ in range(HALVINGS):
         surplus = np.bincount(person, y - shifted(probability, found[person]), people)

@@ -13,11 +13,12 @@ from ennui.core.errors import InputError
 from ennui.core.study import Study
 from ennui.core.workers import SCHEDULER, WATCHED
 from ennui.core.writing import ready
+from ennui.phone import NO_MODEL
 
 LOG = "run.log"
 STAGE = re.compile(r"Running stage '(.+)'")
 TASKS = re.compile(r".+: \d+/\d+")
-NOTE = re.compile(r"Resuming |Waiting for ")
+NOTE = re.compile(f"Resuming |Waiting for |{NO_MODEL}")
 
 
 def repro(study: Study, scheduler: str | None, *targets: str) -> None:

@@ -1,5 +1,6 @@
 """Chapter 8: the model on a phone."""
 
+from collections.abc import Callable
 from urllib.parse import quote
 
 import pandas as pd
@@ -21,44 +22,55 @@ MARKS = {
 }
 
 
+def with_model(section: Callable[["Deployment"], None]) -> Callable[["Deployment"], None]:
+    """A section that has something to show only if a model was exported."""
+
+    def guarded(chapter: "Deployment") -> None:
+        if model_card.has_model(chapter.study):
+            return section(chapter)
+        return chapter.say("There is no model, so there is nothing to show here.")
+
+    return guarded
+
+
 class Deployment(Chapter):
     def __init__(self, study: str) -> None:
         super().__init__(study, "deployment")
-        self.model = model_card.exported(self.study)
-        self.about = about = self.model.description
-        self.policy = nudges.Policy(about.threshold, about.daily_cap, about.quiet_hours)
-        self.rows, self.tested = map(self.study.load, ["table/rows", "export/predictions"])
         self.colour = style.PROTOCOL_COLOURS["new_people"]
+        model_card.publish(self.study)
+        if model_card.has_model(self.study):
+            self.model = model_card.exported(self.study)
+            self.about = about = self.model.description
+            self.policy = nudges.Policy(about.threshold, about.daily_cap, about.quiet_hours)
+            self.rows, self.tested = map(self.study.load, ["table/rows", "export/predictions"])
 
     def verdict(self) -> None:
         self.say(model_card.in_words(self.study))
 
+    @with_model
     def export(self) -> None:
-        model_card.publish(self.study, self.model)
         file = f"../model/{quote(self.about.file)}"
         self.say(
             f"The [model]({file}) takes {len(self.model.content) / 1000:.1f} kB. Beside it are its "
             f"[description]({file.removesuffix('tflite')}json) and its [card](../model/README.md). "
             f"{model_card.features_in_words(self.study)}"
         )
-        facts = self.study.load_json("export/about")
-        settings = facts["settings"]
-        self.say(
-            f"The search tried {words.count(facts['candidates'], 'network')}. The winner has "
-            f"hidden layers of {words.listed(settings['nodes'])} nodes, and was trained "
-            f"by {settings['optimizer']} at a rate of {settings['learning_rate']:g}."
-        )
+        self.say(model_card.method_in_words(self.study))
         inputs = pd.DataFrame(each.model_dump() for each in self.about.inputs)
         self.save("inputs", inputs[["name", "unit", "used"]])
 
+    @with_model
     def results(self) -> None:
-        own = self.study.load("export/scores").assign(model="exported")
-        rivals = self.scores.query("protocol == 'new_people' and approach.isna()")
+        own = model_card.own_scores(self.study).reset_index().assign(model="exported")
+        rivals = model_card.publishable(
+            self.scores.query("protocol == 'new_people' and approach.isna()")
+        )
         scores = pd.concat([own, rivals[rivals["model"].isin(["selected", "always_positive"])]])
         table = words.intervals(scores, "metric", "model")
         table = table.loc[list(dots.METRICS), ["exported", "selected", "always_positive"]]
         self.table("scores", table.rename(dots.METRICS).reset_index())
 
+    @with_model
     def day(self) -> None:
         if any(each.unit != UNITS.get(each.name) for each in self.about.inputs):
             return self.say(
@@ -90,12 +102,14 @@ class Deployment(Chapter):
             f"{count[nudges.CAPPED]}."
         )
 
+    @with_model
     def trade_off(self) -> None:
-        found = outcomes.trade_off(self.rows, self.tested, self.policy)
+        clock = outcomes.decision_times(self.rows, self.study.load("table/clock")["clock"])
+        dates_only = self.study.load_json("table/about")["dates_only"]
+        found = outcomes.trade_off(self.tested, self.policy, clock, dates_only)
         if found.empty:
-            return self.say("There are too few nudges to show this.")
-        timed = self.rows["time"].notna().any()
-        unit = "for each day with an answer" if timed else "for each answer"
+            return self.say("There are too few nudges, or too few people nudged, to show this.")
+        unit = "for each answer" if clock is None else "for each day with an answer"
         rate, precision, error = (found[name] for name in ("nudges a day", "precision", "error"))
         figure, axes = style.canvas(3)
         band = ((precision + side * 2 * error).clip(0, 1) for side in (-1, 1))
@@ -108,18 +122,33 @@ class Deployment(Chapter):
         axes.set(xlabel=f"nudges {unit}", ylabel="precision", xlim=(0, None))
         style.legend_above(figure, axes)
         self.figure("trade_off", figure, "Held-out people's answers, with two standard errors.")
-        self.save("trade_off", found)
+        per_answer = {"nudges a day": "nudges an answer"} if clock is None else {}
+        self.save("trade_off", found.rename(columns=per_answer))
         said = [
             f"At the exported threshold there are {row['nudges a day']:.2f} nudges {unit}, and "
             f"{row['precision']:.0%} of them come at a positive moment. With no model, "
             f"{precision.iloc[0]:.0%} would."
             for _, row in own.iterrows()
         ]
-        if outcomes.local_ends(self.rows) is None:
-            said.append("This table has no local clock, so no hour is treated as quiet.")
+        if clock is None:
+            timed = self.rows["time"].notna().any()
+            said.append(
+                (
+                    "The times are UTC, and no `--timezone` was given"
+                    if timed
+                    else "There are no times"
+                )
+                + ". With no local clock, nudges a day cannot be worked out, and neither the quiet "
+                "hours nor the daily cap is applied."
+            )
+        elif dates_only:
+            said.append("The table has dates and no times of day, so no quiet hours are applied.")
         return self.say(" ".join(said))
 
+    @with_model
     def personal(self) -> None:
+        if self.rows["time"].isna().all():
+            return self.say("The table has no times, so no answer is known to follow another.")
         found = personal.gains(self.rows, self.tested, self.study.params.budget.folds.gap_hours)
         if found.empty:
             return self.say("Too few people gave enough answers to show this.")

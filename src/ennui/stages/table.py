@@ -10,7 +10,13 @@ def run(study: Study) -> None:
     data = study.params.data
     reading = read(study.root / data.path, data)
     study.save("table/rows", reading.table)
+    time = reading.table["time"]
+    study.save(
+        "table/clock", time.mask([data.reader == "boredomapp"] * len(time)).to_frame("clock")
+    )
     about = {
+        "self_reported": [],
+        "dates_only": bool((time == time.dt.normalize()).all()),
         "simulated": reading.simulated,
         "scale": scale(reading, data),
         "derived": reading.derived,
