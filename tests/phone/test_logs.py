@@ -5,6 +5,7 @@ import gzip
 import json
 import sqlite3
 from contextlib import closing
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -85,9 +86,17 @@ EXPECTED = {
 }
 
 
-def save_database(folder):
+def as_micro(rows):
+    data = [json.dumps(record) for record in rows.to_dict("records")]
+    return rows[["_id", "timestamp", "device_id"]].assign(data=data)
+
+
+MICRO = {name: as_micro(rows) for name, rows in AWARE.items()}
+
+
+def save_database(folder, tables=AWARE):
     with closing(sqlite3.connect(folder / "a study?.db")) as database:
-        for name, rows in AWARE.items():
+        for name, rows in tables.items():
             rows.to_sql(name, database, index=False)
 
 
@@ -101,13 +110,17 @@ def save_untidy(folder):
     (folder / "empty.csv").touch()
 
 
-def save_csv(folder, suffix=".csv"):
-    for name, rows in AWARE.items():
+def save_csv(folder, suffix=".csv", tables=AWARE):
+    for name, rows in tables.items():
         rows.to_csv(folder / f"{name}{suffix}", index=False)
 
 
 @pytest.mark.parametrize(
-    "save", [save_csv, save_database, save_untidy, lambda folder: save_csv(folder, ".csv.gz")]
+    "save",
+    [
+        *[save_csv, save_database, save_untidy, partial(save_csv, suffix=".csv.gz")],
+        *[partial(save, tables=MICRO) for save in (save_csv, save_database)],
+    ],
 )
 def test_awares_tables_give_the_same_windows_however_they_are_saved(tmp_path, save, monkeypatch):
     monkeypatch.setattr(tables, "PART_ROWS", 3)

@@ -4,6 +4,7 @@ import pandas as pd
 
 from ennui.core.errors import InputError
 from ennui.data.formats.grid import tidy
+from ennui.phone.tables import GAPS
 from ennui.phone.windows import LENGTH, REST
 
 MOST_NAMED = 10
@@ -26,6 +27,8 @@ def to_question(answers: pd.DataFrame, words: str | None) -> pd.DataFrame:
 
 def join(windows: pd.DataFrame, answers: pd.DataFrame) -> tuple[pd.Series, dict[str, int]]:
     """Each window's first answer from its start until the rest after it ends, and the others."""
+    is_gap = _gaps(answers["answer"])
+    answers = answers[~is_gap]
     starts = windows[["person"]].assign(time=windows["time"].astype("int64"))
     placed = pd.merge_asof(
         answers.astype({"person": "str"}).sort_values(["time", "answer"]),
@@ -36,7 +39,15 @@ def join(windows: pd.DataFrame, answers: pd.DataFrame) -> tuple[pd.Series, dict[
     ).dropna(subset="window")
     first = placed.drop_duplicates("window").astype({"window": int}).set_index("window")["answer"]
     left_out = {
+        "NA in place of a number": int(is_gap.sum()),
         "an answer with no window in the 35 minutes before it": len(answers) - len(placed),
         "a window's second answer": len(placed) - len(first),
     }
     return first.reindex(windows.index), {reason: n for reason, n in left_out.items() if n}
+
+
+def _gaps(answers: pd.Series) -> pd.Series:
+    """Among numbers NA is no answer. Among words it is one of them."""
+    spelt = answers.isin(GAPS)
+    numbers = pd.to_numeric(answers[~spelt], errors="coerce").notna()
+    return spelt & (numbers.any() and numbers.all())

@@ -44,6 +44,8 @@ SILENCE = {
 # Events of one millisecond take this order, so that a window has all that come with its unlock.
 KIND = {name: number for number, name in enumerate([*READINGS, "unlock", *COUNTED, "lock"])}
 
+UNUSED_CODE, UPLOADED_TWICE = "a code that no feature uses", "a second upload"  # why a row is left
+
 
 @dataclass(frozen=True)
 class Log:

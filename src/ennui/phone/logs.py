@@ -14,13 +14,15 @@ from ennui.data.boredomapp import NULL, RANGES
 from ennui.data.formats.files import kind
 from ennui.phone import aware, plain
 from ennui.phone.apps import Apps
-from ennui.phone.events import KIND, READINGS, Log
+from ennui.phone.events import KIND, READINGS, UNUSED_CODE, UPLOADED_TWICE, Log
+from ennui.phone.platforms import DECLARED, Platforms
 from ennui.phone.tables import DATABASES, DEVICES, PEOPLE, TEXT, TIMES, Rows, tables
 
 MOST_BYTES, MOST_EVENTS = 20 * 10**9, 200_000_000
 EARLIEST, LATEST = (pd.Timestamp(year).timestamp() * 1000 for year in ("2000", "2100"))
 ANDROID_NULL = 2**31 - 1
 UNNAMED = "unnamed"  # the person of a table with no ids
+WHOLE = r"^(\d+)\.0+$"  # the id 201, once it has been through a column of floats
 CALLS = [KIND["call_in"], KIND["call_out"]]
 EVENTS = {"time": "int64", "kind": "int8", "device": "int32", "value": "float64"}
 ANSWERS = {"time": "int64", "device": "int32", "question": "str", "answer": "str"}
@@ -67,14 +69,19 @@ class Reading:
         self.events = [pd.DataFrame(columns=list(EVENTS)).astype(EVENTS)]
         self.answers = [pd.DataFrame(columns=list(ANSWERS)).astype(ANSWERS)]
         self.ids: dict[tuple[str, str], int] = {}  # person and device, as the tables give them
+        self.platforms = Platforms()
         self.rows, self.left_out, self.unused = Counter[str](), Counter[str](), list[str]()
 
     def add_table(self, name: str, parts: Iterator[Rows]) -> None:
         try:
             for rows in parts:
                 name = rows.table
-                if not self.add(rows):
+                if self.add(rows.expanded()):
+                    continue
+                if name not in self.rows:
                     break
+                self.rows[name] += len(rows.cells)
+                self.left_out[UNUSED_CODE] += len(rows.cells)
         except InputError as error:
             raise InputError(f"{name}: {error}") from None
         if name not in self.rows:
@@ -83,16 +90,23 @@ class Reading:
     def add(self, rows: Rows) -> bool:
         """Whether the table is of a known kind."""
         timed, read = any(name in rows for name in TIMES), aware.reader(rows, self.apps)
+        is_plain = "event" in rows and not aware.is_debug_log(rows)
+        has_events = read or is_plain or "esm_user_answer" in rows
+        declared = aware.declared_platform(rows)
+        if declared is not None and declared.any():
+            self.platforms.add_evidence(DECLARED, self._devices(rows), declared)
         if not timed and all(any(name in rows for name in names) for names in (PEOPLE, DEVICES)):
             self._devices(rows)
-        elif not (read or "event" in rows or "esm_user_answer" in rows):
-            return False
+        elif not has_events:
+            if declared is None or not declared.any():
+                return False
         elif not timed:
             raise InputError("It has no column of times. Call that `time` or `timestamp`.")
         elif len(rows.cells):
+            rows.refuse_broken()
             self._add_rows(rows, read)
         self.rows[rows.table] += len(rows.cells)
-        if sum(map(len, self.events)) > MOST_EVENTS:
+        if sum(map(len, [*self.events, self.platforms])) > MOST_EVENTS:
             raise _too_large()
         return True
 
@@ -100,25 +114,37 @@ class Reading:
         time, device = rows.times(self.zone, *TIMES), self._devices(rows)
         if read:
             events, answers = read(rows), None
+            for source, platform in aware.evidence(rows).items():
+                self.platforms.add_evidence(source, device, platform)
         elif "event" in rows:
             events, answers = plain.read(rows, self.apps, time)
         else:
             events, answers = None, aware.answers(rows, self.zone, time)
             self.left_out["a questionnaire that was not answered"] += len(time) - len(answers)
         if events is not None:
-            events = self._keep(events, events["kind"].notna(), "a code that no feature uses")
-            if self.durations:
-                seconds = rows.numbers("call_duration", "duration").fillna(-1)[events.index]
-                events = events.assign(
-                    value=events["value"].mask(events["kind"].isin(CALLS), seconds)
-                )
-            low, high = LIMITS[events["kind"].to_numpy(int)].T
-            possible = events["value"].between(low, high) & (events["value"] != NULL)
-            events = self._keep(events, possible, "a missing or impossible value")
-            self.events.append(self._placed(events.assign(time=time[events.index]), device, EVENTS))
+            self._add_events(events.assign(time=time[events.index]), rows, device)
         if answers is not None:
             answers = self._keep(answers, answers["answer"] != "", "an empty answer")
             self.answers.append(self._placed(answers, device, ANSWERS))
+
+    def _add_events(self, events: pd.DataFrame, rows: Rows, device: pd.Series) -> None:
+        events = self._keep(events, events["kind"].notna(), UNUSED_CODE)
+        if self.durations:
+            seconds = rows.numbers("call_duration", "duration").fillna(-1)[events.index]
+            events = events.assign(value=events["value"].mask(events["kind"].isin(CALLS), seconds))
+        low, high = LIMITS[events["kind"].to_numpy(int)].T
+        value = events["value"]
+        if "ios_value" in events:
+            value = value.where(value.notna(), events["ios_value"].to_numpy())
+        possible = value.between(low, high) & (value != NULL)
+        events = self._keep(events, possible, "a missing or impossible value")
+        if "ios_value" in events:
+            columns = EVENTS | {"ios_value": "float64"}
+            self.platforms.readings.append(self._placed(events, device, columns))
+        elif "trace" in events:
+            self.platforms.calls.append(self._placed(events, device, EVENTS | {"trace": "int64"}))
+        else:
+            self.events.append(self._placed(events, device, EVENTS))
 
     def _placed(
         self, table: pd.DataFrame, device: pd.Series, kinds: dict[str, str]
@@ -138,7 +164,10 @@ class Reading:
         person, device = rows.words(*PEOPLE).cat, rows.words(*DEVICES).cat
         width, named = len(device.categories), any(name in rows for name in [*PEOPLE, *DEVICES])
         codes, pairs = pd.factorize(person.codes.astype(int) * width + device.codes)
-        ids = [(person.categories[n // width], device.categories[n % width]) for n in pairs]
+        people, devices = (
+            names.categories.str.replace(WHOLE, r"\1", regex=True) for names in (person, device)
+        )
+        ids = [(people[n // width], devices[n % width]) for n in pairs]
         numbers = [
             -1 if named and not any(i) else self.ids.setdefault(i, len(self.ids)) for i in ids
         ]
@@ -148,18 +177,21 @@ class Reading:
         events, answers = (pd.concat(t, ignore_index=True) for t in (self.events, self.answers))
         self.events = []
         ids = _completed(pd.DataFrame(list(self.ids), columns=["person", "device"], dtype="str"))
-        _refuse_unplaced(ids, ids.index.isin(events["device"].unique()))
+        has_events = [*events["device"].unique(), *self.platforms.event_devices()]
+        _refuse_unplaced(ids, ids.index.isin(has_events))
         devices = ids.drop_duplicates().sort_values(["person", "device"], ignore_index=True)
         number = ids.merge(devices.reset_index(), how="left")["index"].to_numpy("int32")
         events["device"] = number[events["device"]]
-        aware.unify_calls(events)
+        resolved = self.platforms.resolve(number, devices, self.left_out)
+        events = pd.concat([events, *resolved], ignore_index=True)
+        del resolved
         answers["person"] = ids["person"].to_numpy()[answers.pop("device")]
 
         events = in_order(events)
         columns = [events[name].to_numpy() for name in EVENTS]
         new = np.r_[True, np.any([c[1:] != c[:-1] for c in columns], axis=0)][: len(events)]
-        events = self._keep(events, pd.Series(new), "a second upload").reset_index(drop=True)
-        answers = self._keep(answers, ~answers.duplicated(), "a second upload")
+        events = self._keep(events, pd.Series(new), UPLOADED_TWICE).reset_index(drop=True)
+        answers = self._keep(answers, ~answers.duplicated(), UPLOADED_TWICE)
         return Log(events, devices, answers, dict(self.rows), dict(+self.left_out), self.unused)
 
 

@@ -11,7 +11,7 @@ from ennui.phone.tables import Rows
 
 NOTIFICATION, ANSWER = -1, -2
 NAMES = KIND | {"notification": NOTIFICATION, "answer": ANSWER}
-del NAMES["call_ended"]  # it marks AWARE's logs of an iPhone
+del NAMES["call_ended"]  # only a step of an iPhone's call in AWARE
 
 
 def read(rows: Rows, apps: Apps, time: pd.Series) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -2,11 +2,13 @@
 
 import csv
 import io
+import json
 import sqlite3
 from collections.abc import Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -28,7 +30,11 @@ from ennui.data.times import to_times
 
 TEXT, DATABASES = [".csv", ".tsv", ".txt"], [".db", ".sqlite", ".sqlite3"]
 PEOPLE, DEVICES, TIMES = ["person", "user"], ["device_id", "device"], ["timestamp", "time"]
-WORDS = [*PEOPLE, *DEVICES, "event", "value", "question", "package_name", "esm_user_answer"]
+# In these, None is an answer and NA may be a person.
+WORDS = [*PEOPLE, *DEVICES, "value", "question", "package_name"]
+WORDS += ["esm_user_answer", "esm_title", "esm_instructions"]
+NULLS = ["", "NULL", "\\N"]  # as SQL exports them
+GAPS = [*NULLS, "NA", "N/A", "NaN", "nan"]  # among numbers; NA is also an iPhone's "not applicable"
 PART_ROWS, HEAD_BYTES = 250_000, 100_000
 FIRST_MILLISECONDS = 1e11  # a smaller Unix time is in seconds
 SPREADSHEET_STEP = 1e7  # what is left of a time in milliseconds that is shown as 1.57853E+12
@@ -41,12 +47,29 @@ class Rows:
     table: str
     cells: pd.DataFrame
     delimiter: str = ","
+    broken: pd.Series | None = None  # the cells of `data` that should be JSON and are not
 
     def __contains__(self, name: str) -> bool:
         return name in self.cells
 
     def where(self, wanted: pd.Series) -> "Rows":
         return Rows(self.table, self.cells[wanted], self.delimiter)
+
+    def expanded(self) -> "Rows":
+        """With a column for each field that aware-micro keeps in the JSON of `data`."""
+        data = self.column("data").dropna()
+        if not any(isinstance(cell, str | bytes) and cell[:1] in ("{", b"{") for cell in data):
+            return self
+        records = data.map(_record)
+        parsed = records.dropna()
+        fields = pd.DataFrame(parsed.tolist(), parsed.index, dtype=object).rename(columns=_name)
+        fields = fields.loc[:, ~fields.columns.duplicated() & ~fields.columns.isin(self.cells)]
+        broken = data[records.isna() & (data != "")]
+        return Rows(self.table, self.cells.join(fields.infer_objects()), ",", broken)
+
+    def refuse_broken(self) -> None:
+        if self.broken is not None:
+            refuse(self.broken, self.broken.notna(), "is not JSON. Export the table again.")
 
     def column(self, *names: str) -> pd.Series:
         """The first of these that the table has, or else an empty one."""
@@ -80,6 +103,14 @@ class Rows:
             rounded = (numbers > 0) & (known % SPREADSHEET_STEP == 0).all()
             refuse(column, rounded, "was rounded, as a spreadsheet does. Export the log again.")
         return numbers.where(numbers >= FIRST_MILLISECONDS, 1000 * numbers).round()
+
+
+def _record(cell: str | bytes) -> dict[str, Any] | None:
+    """What is nested stays JSON."""
+    with suppress(ValueError, TypeError, AttributeError):
+        fields = json.loads(cell).items()
+        return {n: json.dumps(v) if isinstance(v, dict | list) else v for n, v in fields}
+    return None
 
 
 def tables(path: Path, name: str) -> Iterator[Iterator[Rows]]:
@@ -132,7 +163,9 @@ def _text_parts(path: Path, name: str) -> Iterator[Rows]:
                 skiprows=above + 1,
                 skip_blank_lines=False,
                 skipinitialspace=True,
-                dtype=dict.fromkeys(WORDS, object),
+                dtype=dict.fromkeys([*WORDS, "event", "trace"], object),
+                keep_default_na=False,
+                na_values={name: NULLS if name in WORDS else GAPS for name in columns},
                 encoding=encoding,
                 encoding_errors="replace",
                 chunksize=PART_ROWS,

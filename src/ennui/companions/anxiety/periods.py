@@ -16,12 +16,9 @@ Motion = tuple[str, str, np.ndarray]  # a person, a kind of period, and a row fo
 
 
 def calls(events: pd.DataFrame) -> pd.DataFrame:
-    """Of one phone. An iPhone logs a call's end as an event, and other phones log its length."""
-    steps = events[events["kind"].isin([*CALLS, KIND["call_missed"], KIND["call_ended"]])]
-    ended = steps["kind"] == KIND["call_ended"]
-    last = steps["time"].where(ended).groupby((~ended).cumsum()).transform("max")
-    own = steps[steps["kind"].isin(CALLS)]
-    end = last[own.index].fillna((own["time"] + 1000 * own["value"]).where(own["value"] >= 0))
+    """Of one phone. A call's value is its length in seconds, or -1."""
+    own = events[events["kind"].isin(CALLS)]
+    end = (own["time"] + (1000 * own["value"]).round()).where(own["value"] >= 0)
     return pd.DataFrame({"event": own["kind"].map(CALLS), "start": own["time"], "end": end})
 
 
