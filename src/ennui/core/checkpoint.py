@@ -56,8 +56,11 @@ def versions() -> dict[str, str]:
 
 
 def code_fingerprint() -> str:
-    """Changes with any of the code that fits models, and with the libraries under it."""
-    digest = hashlib.sha256(str(versions()).encode())
+    """Changes with the code that fits models and its libraries, and not with the platform."""
+    libraries = {(name.removesuffix("-cpu"), version) for name, version in versions().items()}
+    digest = hashlib.sha256(str(sorted(libraries)).encode())
     for path in sorted(path for part in FITTING for path in (PACKAGE / part).rglob("*.py")):
-        digest.update(path.read_bytes())
+        # Hidden files are macOS's ._ copies and Jupyter's checkpoints.
+        if not any(part.startswith(".") for part in path.relative_to(PACKAGE).parts):
+            digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()
