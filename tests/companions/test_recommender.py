@@ -167,6 +167,22 @@ def test_raw_signals_from_wfdb_and_from_a_table(tmp_path):
         assert 0 < now["tension"] < 1  # the offset is no tension
 
 
+@pytest.mark.parametrize(
+    ("other", "lead"),
+    [("V5", "MLII"), ("I", "Lead II"), ("PLETH", "aVF"), ("ABP", "MCL1"), ("Resp", "v1 (mV)")],
+)
+def test_a_lead_is_known_by_its_usual_name(tmp_path, other, lead):
+    ecg = nk.ecg_simulate(70, sampling_rate=250, heart_rate=75, method="simple", random_state=0)
+    table = pd.DataFrame({other: np.linspace(0, 1, len(ecg)), lead: ecg})
+    wfdb.wrsamp(
+        "r", 250, ["mV"] * 2, list(table), table.to_numpy(), fmt=["16"] * 2, write_dir=tmp_path
+    )
+    table.assign(time=table.index / 250).to_csv(tmp_path / "r.csv", index=False)
+    for name in ("r.hea", "r.csv"):
+        intervals = recordings.read_recording(tmp_path / name).intervals
+        assert intervals.median() == pytest.approx(800, abs=15)
+
+
 def test_the_list_is_filtered_ordered_updated_and_reordered(catalogue):
     recommender, tense = Recommender(music.read_catalogue(catalogue)), Mood.stated("Tense")
     assert set(recommender.recommend("me", tense)["track"]) == set("abcde")

@@ -15,6 +15,9 @@ from ennui.data.cells import Mark, blank_if_missing, to_numbers
 from ennui.data.formats.files import damaged, kind, read_text
 
 CHANNELS = {"ecg": ["ecg", "ekg"], "eda": ["hand gsr", "gsr", "eda"], "emg": ["emg"]}
+# A lead's own name, best for finding beats first: II, then the other limb, chest and Holter leads.
+LEADS = [r"(ml|d)?ii|(ml|d)2", r"(ml|d)?(i|iii)|(ml|d)\d|av[rlf]"]
+LEADS += [r"(m?v|mcl)(\dr?)?|c[cms]\d+|v[xyz]|es|as|ai"]
 RR = re.compile(r"^(r-?r|ibi)(?![a-z])", re.IGNORECASE)  # a header, such as "RR-interval [ms]"
 LOWEST_ECG_RATE, RAW_EMG_RATE = 100, 200  # Hz; a slower EMG is already an envelope
 SHORTEST = 60  # seconds
@@ -39,9 +42,9 @@ def read_recording(path: str | Path) -> Recording:
     sheet = Sheet(path, "rr", "time", *CHANNELS)
     if beats := [name for name in sheet.cells if RR.search(name)]:
         return _by_beat(sheet, beats[0])
-    if not sheet.has(*CHANNELS["ecg"]):
-        raise InputError(f"{path.name} needs a column `rr`, or the columns `time` and `ecg`.")
-    return from_signals(_table(sheet), path.name)
+    if (ecg := _ecg(list(sheet.cells))) is None:
+        raise InputError(f"{path.name} needs a column `rr`, or `time` and either `ecg` or a lead.")
+    return from_signals(_table(sheet, sheet.cells.columns[ecg]), path.name)
 
 
 def from_intervals(intervals: np.ndarray) -> Recording:
@@ -54,7 +57,10 @@ def from_intervals(intervals: np.ndarray) -> Recording:
 
 def from_signals(signals: Signals, name: str = "The recording") -> Recording:
     if "ecg" not in signals or signals["ecg"][1] < LOWEST_ECG_RATE:
-        raise InputError(f"{name} needs a channel called ECG, at {LOWEST_ECG_RATE} Hz or more.")
+        raise InputError(
+            f"{name} needs a channel called ECG, or a lead such as II, MLII or V5, at "
+            f"{LOWEST_ECG_RATE} Hz or more."
+        )
     signals = {channel: s for channel, s in signals.items() if np.isfinite(s[0]).any()}
     nk, (ecg, rate) = _extra("neurokit2"), signals.get("ecg", (np.zeros(0), 1))
     if len(ecg) < SHORTEST * rate:
@@ -98,11 +104,24 @@ def _wfdb(header: Path) -> Signals:
         raise damaged(header, error) from None
     names = [(signal.name or "").lower() for signal in record.metadata.signals]
     rates = [record.metadata.fs * count for count in record.signals.samples_per_frame]
-    found: Signals = {}
-    for channel, words in CHANNELS.items():
-        if fitting := [n for word in words for n, name in enumerate(names) if word in name]:
-            found[channel] = (np.asarray(record.signals.values[fitting[0]]), rates[fitting[0]])
-    return found
+    found = {channel: _named(names, words) for channel, words in CHANNELS.items()}
+    return {
+        channel: (np.asarray(record.signals.values[place]), rates[place])
+        for channel, place in (found | {"ecg": _ecg(names)}).items()
+        if place is not None
+    }
+
+
+def _named(names: list[str], words: list[str]) -> int | None:
+    return next((n for word in words for n, name in enumerate(names) if word in name.lower()), None)
+
+
+def _ecg(names: list[str]) -> int | None:
+    """The place of the channel that is called ECG, or else of the best lead."""
+    bare = [re.sub(r"[\[(].*|lead|mod(ified)?|[\W_]", "", name.lower()) for name in names]
+    leads = (n for lead in LEADS for n, name in enumerate(bare) if re.fullmatch(lead, name))
+    named = _named(names, CHANNELS["ecg"])
+    return next(leads, None) if named is None else named
 
 
 def _listed(path: Path) -> np.ndarray:
@@ -126,14 +145,15 @@ def _by_beat(sheet: Sheet, column: str) -> Recording:
     return Recording(intervals, levels)
 
 
-def _table(sheet: Sheet) -> Signals:
+def _table(sheet: Sheet, ecg: str) -> Signals:
     time = sheet.numbers("time", "seconds")
     step = time.diff()
     uneven = (step - step.median()).abs() > 0.75 * step.median()
     sheet.refuse(time, uneven | (step <= 0), "breaks the even pace. Give seconds, with no gaps.")
     rate = (len(time) - 1) / (time.iloc[-1] - time.iloc[0]) if len(time) > 1 else 0
+    columns = CHANNELS | {"ecg": [*CHANNELS["ecg"], ecg]}
     return {
         channel: (sheet.numbers(*names, gaps=True).to_numpy(), round(rate, 3))
-        for channel, names in CHANNELS.items()
+        for channel, names in columns.items()
         if sheet.has(*names)
     }
