@@ -21,8 +21,11 @@ from ennui.models.shared.clusters import CLUSTERS, ClusterClassifier
 from ennui.models.shared.space import Settings, without
 
 
-def plain(family_name: str, settings: Settings, seed: int) -> Any:
-    """From a whole chromosome, or from one without the genes that have no effect."""
+def plain(family_name: str, settings: Settings, seed: int, rows: int = 1) -> Any:
+    """From a whole chromosome, or from one without the genes that have no effect.
+
+    The library's AdaBoost divides its base's C by the number of training `rows`, which is undone.
+    """
     family = models.family(family_name)
     settings = family.fixed | settings
     match family_name:
@@ -42,6 +45,8 @@ def plain(family_name: str, settings: Settings, seed: int) -> Any:
             return RandomForestClassifier(**family.effective(settings), random_state=seed)
         case "adaboost":
             base = plain(settings["base"], settings["base_settings"], seed)
+            if hasattr(base, "C"):
+                base.C *= rows
             own = without(settings, "base", "base_settings")
             return AdaBoostClassifier(base, **own, random_state=seed)
         case "agglomerative":

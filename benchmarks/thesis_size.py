@@ -68,9 +68,9 @@ def plain_seconds(study: Study, model: str) -> float:
         for _ in range(1 + SAMPLED):
             settings = fixed | draw(family.space(*split.x_train.shape), rng)
             start = time.process_time()
-            plain(model, settings, split.seed).fit(split.x_train, split.y_train).predict(
-                split.x_test
-            )
+            plain(model, settings, split.seed, len(split.y_train)).fit(
+                split.x_train, split.y_train
+            ).predict(split.x_test)
             seconds.append(time.process_time() - start)
         total += FITS * float(np.mean(seconds[1:]))
     return total

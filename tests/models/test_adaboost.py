@@ -5,10 +5,12 @@ import pytest
 from sklearn.base import clone
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
+from ennui import models
 from ennui.core.errors import InputError
 from ennui.models.adaboost import FAMILY
 from ennui.models.shared.family import Split
@@ -28,11 +30,12 @@ BASES = {
     "rbf": {"base": "svm", "base_settings": RBF},
     "sigmoid": {"base": "svm", "base_settings": RBF | {"kernel": "sigmoid"}},
 }
+ROWS = 180  # that `make_split` trains on. The library's weights sum to 1, which divides C by this.
 PLAIN_BASES = {
     "stump": DecisionTreeClassifier(max_depth=1),
-    "l2": LogisticRegression(C=10, tol=1e-10),
+    "l2": LogisticRegression(C=10 * ROWS, tol=1e-10),
     "naive_bayes": GaussianNB(var_smoothing=1e-3),
-    "rbf": SVC(**RBF),
+    "rbf": SVC(**RBF | {"C": 50 * ROWS}),
 }
 
 
@@ -59,9 +62,32 @@ def test_every_stage_matches_the_plain_library(base, make_split):
     split, _ = make_split()
     plain = AdaBoostClassifier(PLAIN_BASES[base], n_estimators=30, learning_rate=0.1)
     stages = plain.set_params(random_state=0).fit(split.x_train, split.y_train)
+    # libsvm stops within 0.001 of the optimum, so a last digit of C can turn a row on the border.
+    tolerance = 0.02 if base == "rbf" else 1e-6
     for rounds, expected in enumerate(stages.staged_predict_proba(split.x_test), start=1):
         score = predict(BASES[base] | {"n_estimators": rounds, "learning_rate": 0.1}, split).score
-        assert score == pytest.approx(expected[:, 1], abs=1e-6)
+        assert score == pytest.approx(expected[:, 1], abs=tolerance)
+
+
+@pytest.mark.parametrize(
+    ("base", "settings", "plain"),
+    [
+        ("logistic", {"C": 1, "l1_ratio": 0}, LogisticRegression(C=1, tol=1e-10)),
+        ("svm", RBF | {"C": 1}, SVC(C=1, gamma=0.5)),
+    ],
+)
+def test_the_first_round_is_the_base_at_its_own_c(base, settings, plain, make_split):
+    split, answers = make_split()
+    boosted = {"base": base, "base_settings": settings, "learning_rate": 0.1}
+    first, all_rounds = (predict(boosted | {"n_estimators": n}, split).score for n in (1, 50))
+    expected = plain.fit(split.x_train, split.y_train).predict(split.x_test)
+    assert list(first > 0.5) == list(expected)
+    assert roc_auc_score(answers, all_rounds) > 0.65
+
+
+def test_only_the_thesiss_models_can_be_a_base():
+    families = map(models.family, models.names())
+    assert {family.features for family in families if family.reweighted} == {"prepared"}
 
 
 def test_a_first_round_no_better_than_chance_gives_the_prior():

@@ -1,8 +1,12 @@
-"""AdaBoost (SAMME) around any family that can be refitted with row weights."""
+"""AdaBoost (SAMME) around any family that can be refitted with row weights.
+
+The base gets weights with a mean of 1. scikit-learn's sum to 1, which divides the C of an SVM or a
+logistic regression by the number of rows, and leaves a base that gives every row one answer.
+"""
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy.special import expit, logit
@@ -28,6 +32,11 @@ class AdaBoostOrPrior(AdaBoostClassifier):
                 raise
         self.prior_ = np.average(np.asarray(y) == self.classes_[-1], weights=sample_weight)
         return self
+
+    def _boost(
+        self, iboost: int, X: np.ndarray, y: np.ndarray, weights: np.ndarray, random_state: Any
+    ) -> Any:
+        return super()._boost(iboost, X, y, weights * len(y), random_state)
 
     def decision_function(self, X: np.ndarray) -> np.ndarray:
         if self.estimators_:
@@ -75,7 +84,7 @@ def _rounds(refit: Refit, y: np.ndarray, rate: float) -> Iterator[tuple[float, n
     """Each round's say and test labels, until a round is perfect or no better than chance."""
     weights = np.full(len(y), 1 / len(y))
     while True:
-        weights = np.maximum(weights, LEAST_WEIGHT)
+        weights = np.maximum(weights, LEAST_WEIGHT) * len(y)
         train, test = refit(weights)
         wrong = train != y
         error = (weights * wrong).sum() / weights.sum()

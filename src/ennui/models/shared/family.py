@@ -69,7 +69,7 @@ class Family:
             challenger takes the "raw" features with their gaps, or those "relative" to the
             person's earlier rows.
         reweighted: For a family that AdaBoost can boost. Returns a function to be called once a
-            round, from row weights that sum to 1 to the labels of the training and the test rows.
+            round, from row weights with a mean of 1 to the labels of the training and test rows.
         history: Training and test loss after each epoch, for a family that trains in epochs.
     """
 
