@@ -6,12 +6,21 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import config_context
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.datasets import make_classification, make_regression
 from sklearn.exceptions import FitFailedWarning, NotFittedError
+from sklearn.feature_selection import RFECV
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import f1_score, fbeta_score, hinge_loss, make_scorer
-from sklearn.model_selection import GridSearchCV, KFold, StratifiedGroupKFold, cross_val_score
+from sklearn.model_selection import (
+    GridSearchCV,
+    GroupKFold,
+    KFold,
+    StratifiedGroupKFold,
+    cross_val_score,
+    cross_validate,
+)
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler, minmax_scale
@@ -167,6 +176,74 @@ def test_failed_candidates_rank_last():
     assert search.best_params_ == {"C": 1}
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_candidate_that_fails_at_scoring_ranks_last_as_in_grid_search():
+    model, grid = KNeighborsClassifier(), {"n_neighbors": [3, 9, 500]}
+    with pytest.warns(FitFailedWarning, match="1 of 3.*n_neighbors"):
+        search = small(model, grid, population=20).fit(X, Y)
+    reference = GridSearchCV(model, grid, cv=3).fit(X, Y)
+    ours, theirs = (
+        pd.DataFrame(s.cv_results_).sort_values("param_n_neighbors").filter(like="test_score")
+        for s in (search, reference)
+    )
+    np.testing.assert_allclose(ours, theirs)
+
+
+def test_a_familys_candidate_may_fail_at_scoring_too():
+    def picky(y, score):
+        if len(set(score)) <= 2:
+            raise ValueError("too coarse")
+        return 1.0
+
+    scoring = make_scorer(picky, response_method="predict_proba")
+    with pytest.warns(FitFailedWarning, match="too coarse"):
+        assert small("tree", scoring=scoring, population=20).fit(X, Y).best_score_ == 1
+
+
+def routed(case):
+    """A model, its grid, options for either search, and metadata. Requests need routing on."""
+    model, grid, groups = LogisticRegression(), {"C": [0.1, 100]}, {"groups": PEOPLE}
+    if case == "splitter":
+        return model, grid, {"cv": GroupKFold(3)}, groups
+    if case == "alias":
+        cv = GroupKFold(3).set_split_request(groups="day")
+        return model, grid, {"cv": cv}, groups | {"day": np.arange(90) // 10}
+    if case == "estimator":
+        options = {"cv": GroupKFold(3), "scoring": "accuracy"}
+        return RFECV(model, cv=GroupKFold(2)), {"estimator__C": [0.1, 100]}, options, groups
+    scoring = make_scorer(f1_score).set_score_request(sample_weight=True)
+    options, weights = {"cv": GroupKFold(3), "scoring": scoring}, {"sample_weight": 1 + PEOPLE}
+    return model.set_fit_request(sample_weight=True), grid, options, groups | weights
+
+
+@pytest.mark.parametrize("case", ["splitter", "alias", "estimator", "weights"])
+@pytest.mark.filterwarnings("ignore:cv puts a group")
+def test_metadata_is_routed_as_in_grid_search(case):
+    with config_context(enable_metadata_routing=True):
+        model, grid, options, params = routed(case)
+        ours, theirs = (
+            cross_validate(search, X, Y, cv=GroupKFold(3), params=params, return_estimator=True)
+            for search in (small(model, grid, **options), GridSearchCV(model, grid, **options))
+        )
+    for one, other in zip(ours["estimator"], theirs["estimator"], strict=True):
+        assert sorted(map(list, split_scores(one))) == sorted(map(list, split_scores(other)))
+    np.testing.assert_allclose(ours["test_score"], theirs["test_score"])
+
+
+@pytest.mark.parametrize("cv", [3, GroupKFold(3)])
+def test_groups_reach_a_family_through_a_pipeline(cv):
+    direct = small("knn", cv=cv).fit(X, Y, groups=PEOPLE)
+    with config_context(enable_metadata_routing=True):
+        piped = make_pipeline("passthrough", small("knn", cv=cv)).fit(X, Y, groups=PEOPLE)
+        small("knn").set_fit_request(groups=True).fit(X, Y, groups=PEOPLE)
+    np.testing.assert_array_equal(split_scores(piped[-1]), split_scores(direct))
+
+
+def test_other_metadata_needs_routing():
+    with pytest.raises(InputError, match=r"sample_weight needs .*enable_metadata_routing"):
+        small("knn").fit(X, Y, sample_weight=PEOPLE)
+
+
 def test_workers_stay_alive_and_change_no_result():
     one, two = (small("knn", generations=4, n_jobs=jobs).fit(X, Y) for jobs in (1, 2))
     assert one.cv_results_["params"] == two.cv_results_["params"]
@@ -196,6 +273,8 @@ def test_workers_stay_alive_and_change_no_result():
         (small(Ridge(), {"alpha": 1}), X, Y, "must be a list"),
         (small(Ridge(), {"alpha": Integer(3, 1)}), X, Y, "lower bound first"),
         (small(Ridge(), {"alpha": Real(0, 1, log=True)}), X, Y, "above 0"),
+        (small(Ridge(), {"alpha": Real(0, np.inf)}), X, Y, "finite bounds"),
+        (small(KNeighborsClassifier(), {"n_neighbors": [500]}), X, Y, "No candidate.*n_neighbors"),
         (small(Ridge(), {"alpha": [-1]}), X, Y, "No candidate.*alpha"),
     ],
 )

@@ -1,12 +1,13 @@
 """The two ways to score candidates on some folds: a family's fast path, or fit by fit."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from sklearn.utils.metaestimators import _safe_split
+from sklearn.utils.validation import _check_method_params
 
 from ennui import models
 from ennui.estimator.scorers import Replay, Scorer
@@ -15,7 +16,22 @@ from ennui.models.shared.space import Settings
 from ennui.search.tuning import Objective, predict
 
 Fold = tuple[np.ndarray, np.ndarray]  # training rows, test rows
-Result = float | str  # a score, or why the fit failed
+Result = float | str  # a score, or why there is none
+
+
+@dataclass(frozen=True)
+class Metadata:
+    """What scikit-learn routes to a candidate's `fit` and to the scorer, such as groups."""
+
+    fit: dict[str, Any] = field(default_factory=dict)
+    score: dict[str, Any] = field(default_factory=dict)
+
+
+def _attempt(score: Callable[..., float], *arguments: Any) -> Result:
+    try:
+        return float(score(*arguments))
+    except Exception as error:  # Crossing two valid chromosomes can give an invalid one.
+        return f"{type(error).__name__}: {error}"
 
 
 @dataclass
@@ -32,7 +48,7 @@ class BatchJudge:
         batch = predict(models.family(self.name), candidates, self.splits)
         objectives = [self._objective(test) for _, test in self.folds]
         return [
-            [float(judge(p.score)) for judge, p in zip(objectives, predictions, strict=True)]
+            [_attempt(judge, p.score) for judge, p in zip(objectives, predictions, strict=True)]
             for predictions in batch
         ]
 
@@ -60,18 +76,18 @@ class FitJudge:
     x: Any
     y: Any
     scorer: Scorer
+    metadata: Metadata
     folds: Sequence[Fold]
 
     def __call__(self, candidates: Sequence[Settings]) -> list[list[Result]]:
-        return [[self._result(settings, *fold) for fold in self.folds] for settings in candidates]
+        return [[_attempt(self._score, c, *fold) for fold in self.folds] for c in candidates]
 
-    def _result(self, settings: Settings, train: np.ndarray, test: np.ndarray) -> Result:
+    def _score(self, settings: Settings, train: np.ndarray, test: np.ndarray) -> float:
         model = self.build(settings)
-        try:
-            model.fit(*_safe_split(model, self.x, self.y, train))
-        except Exception as error:  # Crossing two valid chromosomes can give an invalid one.
-            return f"{type(error).__name__}: {error}"
-        return float(self.scorer(model, *_safe_split(model, self.x, self.y, test, train)))
+        for_fit = _check_method_params(self.x, self.metadata.fit, train)
+        for_score = _check_method_params(self.x, self.metadata.score, test)
+        model.fit(*_safe_split(model, self.x, self.y, train), **for_fit)
+        return self.scorer(model, *_safe_split(model, self.x, self.y, test, train), **for_score)
 
 
 Judge = BatchJudge | FitJudge

@@ -16,8 +16,12 @@ from ennui.estimator.subjects import Subject
 from ennui.models.shared.space import Settings
 
 
+class InputTypeError(InputError, TypeError):
+    """scikit-learn expects a `TypeError` for data of the wrong type."""
+
+
 class Entry:
-    """A fold whose score is undefined is left out of the mean. A failed fit leaves no mean."""
+    """A fold whose score is undefined is left out of the mean. A failure leaves no mean."""
 
     def __init__(self, settings: Settings, results: list[Result]) -> None:
         self.settings = settings
@@ -52,7 +56,8 @@ class Ledger:
         failures = [entry.failures[0] for entry in self.entries.values() if entry.failures]
         if all(np.isnan(entry.mean) for entry in self.entries.values()):
             cause = failures[0] if failures else "The score is undefined on every fold."
-            raise InputError(f"No candidate could be scored. {cause}")
+            error = InputTypeError if cause.startswith("TypeError") else InputError
+            raise error(f"No candidate could be scored. {cause}")
         if failures:
             message = f"{len(failures)} of {len(self.entries)} candidates failed. {failures[0]}"
             warnings.warn(message, FitFailedWarning, stacklevel=3)

@@ -11,7 +11,7 @@ from ennui.core.errors import InputError
 from ennui.evaluation.metrics import auc, f1
 from ennui.search.tuning import Objective
 
-Scorer = Callable[[Any, Any, Any], float]
+Scorer = Callable[..., float]  # of a model, its rows, their labels and any metadata
 
 # The library's functions spend a millisecond on checks, which is longer than many fits take.
 FAST: dict[str, Objective] = {

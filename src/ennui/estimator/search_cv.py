@@ -4,10 +4,11 @@ import warnings
 from collections.abc import Callable, Mapping
 from copy import deepcopy
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
+from sklearn import get_config
 from sklearn.base import BaseEstimator, MetaEstimatorMixin, is_classifier
 from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, check_cv
 from sklearn.utils import (
@@ -17,14 +18,16 @@ from sklearn.utils import (
     check_random_state,
     get_tags,
 )
+from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, process_routing
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ennui.core.errors import InputError
-from ennui.estimator.judges import Fold
+from ennui.estimator.judges import Fold, Metadata
 from ennui.estimator.ledger import Ledger
 from ennui.estimator.pool import one_thread, spread
+from ennui.estimator.scorers import scorer_for
 from ennui.estimator.subjects import EstimatorSubject, FamilySubject, Subject
 from ennui.models.shared.space import Settings
 from ennui.search.genetic import Evolution, evolve
@@ -62,6 +65,8 @@ class GeneticSearchCV(MetaEstimatorMixin, BaseEstimator):
         random_state: Seeds the search, and every fit that has no seed of its own.
     """
 
+    __metadata_request__fit: ClassVar = {"groups": True}
+
     def __init__(
         self,
         estimator: Any,
@@ -93,12 +98,13 @@ class GeneticSearchCV(MetaEstimatorMixin, BaseEstimator):
         self.refit = refit
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, groups: Any = None, **params: Any) -> Self:
         """With `groups` and a number of folds, each group stays on one side of every split."""
         plan, seed = self._plan(), self._seed()
         subject = self._subject(X, y, seed)
-        folds = self._folds(subject.x, subject.y, groups)
-        with spread(subject.judge(folds), self.n_jobs) as judge:
+        for_split, metadata = self._route(groups, params)
+        folds = self._folds(subject.x, subject.y, groups, for_split)
+        with spread(subject.judge(folds, metadata), self.n_jobs) as judge:
             ledger = Ledger(subject, judge)
             rng = np.random.default_rng(seed)
             list(evolve(subject.space(folds), ledger.score, plan, rng, ledger.model))
@@ -114,7 +120,7 @@ class GeneticSearchCV(MetaEstimatorMixin, BaseEstimator):
         self.__dict__.pop("best_estimator_", None)
         if self.refit:
             with one_thread():
-                self.best_estimator_ = subject.refit(self.best_params_)
+                self.best_estimator_ = subject.refit(self.best_params_, metadata)
         return self
 
     @available_if(_winner_has("predict"))
@@ -130,10 +136,30 @@ class GeneticSearchCV(MetaEstimatorMixin, BaseEstimator):
         return self._winner().decision_function(X)
 
     @available_if(_winner_has("score"))
-    def score(self, X: Any, y: Any = None) -> float:
+    def score(self, X: Any, y: Any = None, **params: Any) -> float:
         """The winner's score by `scoring`."""
         winner = self._winner()
-        return self.scorer_(winner, X, y)
+        routed = process_routing(self, "score", **params).scorer.score if _routing(params) else {}
+        return self.scorer_(winner, X, y, **routed)
+
+    def get_metadata_routing(self) -> MetadataRouter:
+        """As `GridSearchCV` routes, and the search itself asks for `groups`."""
+        router = MetadataRouter(owner=self).add_self_request(self)
+        family = isinstance(self.estimator, str)
+        scoring = "accuracy" if family and self.scoring is None else self.scoring
+        router.add(
+            estimator=None if family else self.estimator,
+            method_mapping=MethodMapping().add(caller="fit", callee="fit"),
+        )
+        router.add(
+            scorer=scorer_for(scoring, None if family else self.estimator, None),
+            method_mapping=MethodMapping()
+            .add(caller="fit", callee="score")
+            .add(caller="score", callee="score"),
+        )
+        return router.add(
+            splitter=self.cv, method_mapping=MethodMapping().add(caller="fit", callee="split")
+        )
 
     @property
     def classes_(self) -> np.ndarray:
@@ -183,7 +209,16 @@ class GeneticSearchCV(MetaEstimatorMixin, BaseEstimator):
             raise InputError("fixed is for a family. Set these values on the estimator itself.")
         return EstimatorSubject(self.estimator, self.space or {}, self.scoring, seed, x, y)
 
-    def _folds(self, x: Any, y: Any, groups: Any) -> list[Fold]:
+    def _route(self, groups: Any, params: dict[str, Any]) -> tuple[dict[str, Any], Metadata]:
+        """What the splitter gets, and what the candidates and the scorer get."""
+        grouped = {} if groups is None else {"groups": groups}
+        if not _routing(params):
+            return grouped, Metadata()
+        routed = process_routing(self, "fit", **grouped, **params)
+        for_split = grouped | dict(routed.splitter.split)
+        return for_split, Metadata(dict(routed.estimator.fit), dict(routed.scorer.score))
+
+    def _folds(self, x: Any, y: Any, groups: Any, for_split: dict[str, Any]) -> list[Fold]:
         check_consistent_length(x, y, groups)
         cv, classifier = 5 if self.cv is None else self.cv, is_classifier(self)
         if groups is not None and isinstance(cv, Integral):
@@ -191,13 +226,21 @@ class GeneticSearchCV(MetaEstimatorMixin, BaseEstimator):
                 raise InputError(f"cv={cv} needs {cv} groups, and there are {count}. Lower cv.")
             stratified = classifier and type_of_target(y) in ("binary", "multiclass")
             cv = (StratifiedGroupKFold if stratified else GroupKFold)(cv)
-        pairs = check_cv(cv, y, classifier=classifier).split(x, y, groups)
+        pairs = check_cv(cv, y, classifier=classifier).split(x, y, **for_split)
         folds = [(np.asarray(train), np.asarray(test)) for train, test in pairs]
         if not folds or not all(len(train) and len(test) for train, test in folds):
             raise InputError("cv gave no splits, or an empty one. Use fewer folds, or a fresh cv.")
         if groups is not None and _share_a_group(folds, groups):
             warnings.warn("cv puts a group on both sides of a split.", stacklevel=3)
         return folds
+
+
+def _routing(params: dict[str, Any]) -> bool:
+    """Whether metadata routing is on. Without it, nothing says who should get `params`."""
+    enabled = get_config()["enable_metadata_routing"]
+    if params and not enabled:
+        raise InputError(f"{min(params)} needs sklearn.set_config(enable_metadata_routing=True).")
+    return enabled
 
 
 def _share_a_group(folds: list[Fold], groups: Any) -> bool:

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_X_y
 
 from ennui import models
 from ennui.core.errors import InputError
-from ennui.estimator.judges import BatchJudge, FitJudge, Fold, Judge
+from ennui.estimator.judges import BatchJudge, FitJudge, Fold, Judge, Metadata
 from ennui.estimator.scorers import (
     Scorer,
     fast_objective,
@@ -79,16 +79,16 @@ class FamilySubject:
     def build(self, settings: Settings) -> Any:
         return models.family(self.name).build(settings, self.seed)
 
-    def judge(self, folds: Sequence[Fold]) -> Judge:
-        if not needs_only_predictions(self.scorer):
-            return FitJudge(self.build, self.x, self.y, self.scorer, folds)
+    def judge(self, folds: Sequence[Fold], metadata: Metadata) -> Judge:
+        if metadata.score or not needs_only_predictions(self.scorer):
+            return FitJudge(self.build, self.x, self.y, self.scorer, metadata, folds)
         fast = fast_objective(self.scoring, self.classes)
         return BatchJudge(self.name, self.seed, self.x, self.y, self.scorer, fast, folds)
 
-    def refit(self, settings: Settings) -> Any:
+    def refit(self, settings: Settings, metadata: Metadata) -> Any:
         named = self.columns is not None
         x = pd.DataFrame(self.x, columns=self.columns, copy=False) if named else self.x
-        return self.build(settings).fit(x, self.y)
+        return self.build(settings).fit(x, self.y, **metadata.fit)
 
 
 @dataclass
@@ -139,11 +139,11 @@ class EstimatorSubject:
         }
         return model.set_params(**seeds)
 
-    def judge(self, folds: Sequence[Fold]) -> Judge:
-        return FitJudge(self.build, self.x, self.y, self.scorer, folds)
+    def judge(self, folds: Sequence[Fold], metadata: Metadata) -> Judge:
+        return FitJudge(self.build, self.x, self.y, self.scorer, metadata, folds)
 
-    def refit(self, settings: Settings) -> Any:
-        return self.build(settings).fit(self.x, self.y)
+    def refit(self, settings: Settings, metadata: Metadata) -> Any:
+        return self.build(settings).fit(self.x, self.y, **metadata.fit)
 
 
 Subject = FamilySubject | EstimatorSubject
@@ -155,6 +155,8 @@ def _gene(name: str, values: Any) -> Gene:
         raise InputError(f"In space, {name} must be a list, a Choice, an Integer or a Real.")
     if isinstance(gene, Choice) and not gene.options:
         raise InputError(f"In space, {name} has no options.")
+    if isinstance(gene, Integer | Real) and not np.isfinite(gene.high - gene.low):
+        raise InputError(f"In space, {name} runs from {gene}. Give finite bounds.")
     if isinstance(gene, Integer | Real) and gene.low > gene.high:
         raise InputError(f"In space, {name} runs from {gene}. Put the lower bound first.")
     if isinstance(gene, Real) and gene.log and gene.low <= 0:

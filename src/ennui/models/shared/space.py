@@ -9,6 +9,7 @@ from typing import Any, Protocol
 import numpy as np
 
 Settings = dict[str, Any]
+FEWEST_STEPS = 50  # into which rounding may cut a range of reals
 
 
 class Gene(Protocol):
@@ -43,7 +44,7 @@ class Integer:
 
 @dataclass(frozen=True)
 class Real:
-    """Drawn to three significant digits, so that a printed setting is the one that was used."""
+    """Drawn to few digits, so that a printed setting is the one that was used."""
 
     low: float
     high: float
@@ -54,10 +55,18 @@ class Real:
             value = math.exp(rng.uniform(math.log(self.low), math.log(self.high)))
         else:
             value = rng.uniform(self.low, self.high)
-        return float(f"{value:.3g}")
+        return float(min(max(float(f"{value:.{self.digits}g}"), self.low), self.high))
+
+    @property
+    def digits(self) -> int:
+        """Three significant digits, or as many as a narrow range needs."""
+        if not (step := (self.high - self.low) / FEWEST_STEPS):
+            return 3
+        largest = max(abs(self.low), abs(self.high))
+        return max(3, 1 + math.floor(math.log10(largest)) - math.floor(math.log10(step)))
 
     def __str__(self) -> str:
-        return f"{self.low:g} to {self.high:g}" + (", log scale" if self.log else "")
+        return f"{self.low:.15g} to {self.high:.15g}" + (", log scale" if self.log else "")
 
 
 @dataclass(frozen=True)
