@@ -167,6 +167,21 @@ def test_a_relative_feature_uses_only_the_persons_earlier_rows():
 
 
 @pytest.mark.parametrize(
+    ("time", "expected"),
+    [
+        ([None] * 4, [-3, -1.5, 4.5, np.nan]),
+        (["2020", "2021", "2021", "2020"], [np.nan, 1, 5, np.nan]),
+        (["2020", None, "2021", None], [np.nan, -1.5, 5, np.nan]),
+    ],
+)
+def test_a_relative_feature_never_takes_the_files_order_for_time(time, expected):
+    table = pd.DataFrame({"person": list("aaab"), "time": pd.to_datetime(time), "rating": 0})
+    table["steps"] = [1.0, 2, 6, 9]
+    np.testing.assert_equal(relative(table)["steps"].to_numpy(), expected)
+    np.testing.assert_equal(relative(table[::-1])["steps"].to_numpy(), expected[::-1])
+
+
+@pytest.mark.parametrize(
     ("low", "high", "expected"),
     [
         (0.51, 0.55, "Yes"),

@@ -3,10 +3,11 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.model_selection import StratifiedKFold
+from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 from ennui.core.errors import InputError
 from ennui.core.params import Folds
+from ennui.evaluation.audit.own_answers import later_answers
 from ennui.evaluation.folds import assign, by_time, sample, scopes
 from ennui.evaluation.scoring import baselines, pick
 
@@ -49,7 +50,35 @@ def test_known_people_are_tested_well_after_their_training(seed):
     assert all({*fold.train, *fold.test} <= set(scope.train) for fold in scope.inner)
 
 
-def test_without_times_the_file_gives_the_order_and_one_answer_is_the_gap():
+def test_without_times_no_answer_is_later():
+    table = ratings(0, rows=600).sort_values("rating", ignore_index=True)
+    for times, found in ((table, True), (table.assign(time=pd.NaT), False)):
+        assert ("known_people" in scopes(assign(times, 0.5, COUNTS, 0))[-1].tests) == found
+        counts, later = later_answers(times, 6)
+        assert bool(counts) == later.any() == found
+
+
+@given(
+    st.lists(st.sampled_from([1, 2, 20, 900]), min_size=3, max_size=30),
+    st.sampled_from([(2, 2), (2, 3), (3, 3), (5, 3)]),
+)
+def test_enough_people_fill_the_folds_however_unequal(sizes, counts):
+    (outer, inner), sizes = counts, [900, 4, 4, *sizes]
+    person = np.repeat(np.arange(len(sizes)), sizes).astype(str)
+    table = pd.DataFrame({"person": person, "rating": np.arange(len(person)) % 2, "time": pd.NaT})
+    _, *found = scopes(assign(table, 1, Folds(rows=3, outer=outer, inner=inner), 0))
+    assert [len(scope.inner) for scope in found] == [inner] * outer
+
+
+def test_folds_of_people_are_scikit_learns_where_those_serve():
+    assigned = assign(ratings(0), 0.5, COUNTS, 7)
+    splitter = StratifiedGroupKFold(5, shuffle=True, random_state=7)
+    expected = splitter.split(assigned, assigned["positive"], assigned["person"])
+    for number, (_, test) in enumerate(expected):
+        assert list(np.flatnonzero(assigned["outer"] == number)) == list(test)
+
+
+def test_a_list_without_times_is_cut_in_its_own_order_with_a_gap_of_one():
     table = pd.DataFrame({"person": list("ab" * 9), "time": pd.NaT})
     assert by_time(table, 2 / 3, 1, 6)[::2].tolist() == [0, 0, 0, 0, 0, 0, -1, 1, 1]
 
@@ -76,11 +105,22 @@ def test_a_person_on_both_sides_is_refused():
 
 
 @pytest.mark.parametrize(
-    ("people", "threshold", "cause"), [(4, 0.5, "people are too few"), (20, 2, "another threshold")]
+    ("people", "threshold", "cause"),
+    [
+        (4, 0.5, "^4 people are too few.*takes 5"),
+        (4, 2, "^4 people are too few"),
+        (1, 0.5, "^1 person is too few"),
+        (20, 2, "another threshold"),
+    ],
 )
 def test_too_little_data_is_explained(people, threshold, cause):
     with pytest.raises(InputError, match=cause):
         assign(ratings(0, people), threshold, COUNTS, 0)
+
+
+def test_a_refusal_counts_all_people_and_not_those_of_a_fold():
+    with pytest.raises(InputError, match=r"^3 people are too few.*takes 4"):
+        assign(ratings(0, people=3), 0.5, Folds(rows=3, outer=2, inner=2), 0)
 
 
 def test_a_sample_keeps_a_rare_class():

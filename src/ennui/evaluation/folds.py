@@ -4,6 +4,7 @@ import warnings
 import zlib
 from dataclasses import dataclass
 from itertools import pairwise
+from math import ceil
 from typing import Any, Literal
 
 import numpy as np
@@ -59,8 +60,8 @@ def derive_seed(seed: int, *names: object) -> int:
 def assign(table: pd.DataFrame, threshold: float, counts: Folds, seed: int) -> pd.DataFrame:
     """For each row: its person, its class, and the fold that tests it in each way of splitting."""
     person, positive = table["person"].to_numpy(), (table["rating"] >= threshold).to_numpy()
-    _check_enough(person, positive, threshold, counts)
-    outer = by_person(person, positive, counts.outer, seed)
+    outer = by_person(person, positive, counts.outer, seed, inner=counts.inner)
+    _check_classes(person, positive, threshold, counts)
     folds = pd.DataFrame({"person": person, "positive": positive, "outer": outer})
     folds["shuffled"] = by_row(positive, counts.rows, seed)
     folds["ordered"] = by_row(positive, counts.rows, seed=None)
@@ -68,11 +69,16 @@ def assign(table: pd.DataFrame, threshold: float, counts: Folds, seed: int) -> p
         train, inner = outer != number, np.full(len(table), UNUSED)
         inner[train] = by_person(person[train], positive[train], counts.inner, seed)
         folds[f"inner{number}"] = inner
-    cuts = np.linspace(KNOWN_SHARE / 2, KNOWN_SHARE, counts.inner + 1)
-    folds["known"] = by_time(table, KNOWN_SHARE, 1, counts.gap_hours)
-    for number, (cut, end) in enumerate(pairwise(cuts)):
-        folds[f"known-inner{number}"] = by_time(table, cut, end, counts.gap_hours)
+    cuts = pairwise(np.linspace(KNOWN_SHARE / 2, KNOWN_SHARE, counts.inner + 1))
+    spans = {"known": (KNOWN_SHARE, 1), **{f"known-inner{n}": span for n, span in enumerate(cuts)}}
+    for name, (cut, end) in spans.items():
+        folds[name] = by_time(table, cut, end, counts.gap_hours) if has_times(table) else UNUSED
     return folds
+
+
+def has_times(table: pd.DataFrame) -> bool:
+    """Without times no answer is known to be later: a file may be sorted by anything."""
+    return bool(table["time"].notna().any())
 
 
 def by_time(table: pd.DataFrame, cut: float, end: float, gap_hours: float) -> np.ndarray:
@@ -86,13 +92,13 @@ def by_time(table: pd.DataFrame, cut: float, end: float, gap_hours: float) -> np
 
 def answer_number(table: pd.DataFrame) -> pd.Series:
     """From 0 for each person: by time, or by the file's order in a table without times."""
-    time = table["time"] if table["time"].notna().any() else table.index.to_series()
+    time = table["time"] if has_times(table) else table.index.to_series()
     return time.groupby(table["person"]).rank(method="first") - 1
 
 
 def after_gap(table: pd.DataFrame, earlier: pd.Series, gap_hours: float) -> pd.Series:
     """The rows well after the person's last earlier one. Without times, one answer is skipped."""
-    timed = table["time"].notna().any()
+    timed = has_times(table)
     when = table["time"] if timed else answer_number(table)
     last = when.where(earlier).groupby(table["person"]).transform("max")
     return when > last + (pd.Timedelta(hours=gap_hours) if timed else 1)
@@ -145,16 +151,35 @@ def sample(rows: np.ndarray, labels: np.ndarray, most: int, seed: int) -> np.nda
     return np.sort(np.concatenate(kept))
 
 
-def by_person(person: np.ndarray, labels: np.ndarray, count: int, seed: int) -> np.ndarray:
-    if len(set(person)) >= count:
+def by_person(
+    person: np.ndarray, labels: np.ndarray, count: int, seed: int, inner: int = 1
+) -> np.ndarray:
+    """Stratified folds of people, each of which leaves `inner` people or more to train on.
+
+    The folds have even numbers of rows if that allows it, and otherwise even numbers of people.
+    """
+    people, needed = len(set(person)), max(count, ceil(inner * count / (count - 1)))
+    if people < needed:
+        inside = f", each with {inner} more inside it" * (inner > 1)
+        raise InputError(
+            f"{people} {'person is' if people == 1 else 'people are'} too few to fill {count} "
+            f"folds of held-out people{inside}: that takes {needed}. "
+            "Add people, use --profile quick, or lower `folds` in the profile in params.yaml."
+        )
+    if pd.Series(labels).value_counts().max() >= count:  # or the library refuses
         splitter = StratifiedGroupKFold(count, shuffle=True, random_state=seed)
         tested_in = _tested_in(splitter, labels, person)
-        if len(set(tested_in)) == count:
+        held_out = pd.Series(person).groupby(tested_in).nunique()
+        if len(held_out) == count and people - held_out.max() >= inner:
             return tested_in
-    raise InputError(
-        f"{len(set(person))} people are too few to fill {count} folds of held-out people. "
-        "Add people, use --profile quick, or lower `folds` in the profile in params.yaml."
-    )
+    return _dealt(person, labels, count, seed)
+
+
+def _dealt(person: np.ndarray, labels: np.ndarray, count: int, seed: int) -> np.ndarray:
+    """People go to each fold in turn, in the order of their mean class."""
+    means = pd.Series(pd.factorize(labels, sort=True)[0]).groupby(person).mean()
+    place = means.sample(frac=1, random_state=seed).rank(method="first").astype(int) - 1
+    return place.loc[person].to_numpy() % count
 
 
 def _tested_in(splitter: Any, labels: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
@@ -167,7 +192,7 @@ def _tested_in(splitter: Any, labels: np.ndarray, groups: np.ndarray | None) -> 
     return tested_in
 
 
-def _check_enough(
+def _check_classes(
     person: np.ndarray, positive: np.ndarray, threshold: float, counts: Folds
 ) -> None:
     for side, rows in (("at or above", positive), ("below", ~positive)):

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 
-from ennui.evaluation.folds import after_gap, answer_number
+from ennui.evaluation.folds import after_gap, answer_number, has_times
 from ennui.evaluation.intervals import auc_of
 
 COUNTS = [0, 1, 2, 5, 10, 20]
@@ -40,6 +40,8 @@ def own_answers(table: pd.DataFrame, tested: pd.DataFrame, gap_hours: float) -> 
 
 def later_answers(table: pd.DataFrame, gap_hours: float) -> tuple[list[int], pd.Series]:
     """The counts of first answers after which enough people have more, and the rows after all."""
+    if not has_times(table):
+        return [], pd.Series(False, table.index)
     order = answer_number(table)
     later = {count: after_gap(table, order < count, gap_hours) for count in COUNTS[1:]}
     enough = [n for n, rows in later.items() if table["person"][rows].nunique() >= FEWEST_PEOPLE]
