@@ -28,6 +28,7 @@ BASES = {
     "l2": {"base": "logistic", "base_settings": {"C": 10, "l1_ratio": 0}},
     "naive_bayes": {"base": "naive_bayes", "base_settings": {"var_smoothing": 1e-3}},
     "rbf": {"base": "svm", "base_settings": RBF},
+    "soft rbf": {"base": "svm", "base_settings": RBF | {"C": 1}},
     "sigmoid": {"base": "svm", "base_settings": RBF | {"kernel": "sigmoid"}},
 }
 ROWS = 180  # that `make_split` trains on. The library's weights sum to 1, which divides C by this.
@@ -35,7 +36,8 @@ PLAIN_BASES = {
     "stump": DecisionTreeClassifier(max_depth=1),
     "l2": LogisticRegression(C=10 * ROWS, tol=1e-10),
     "naive_bayes": GaussianNB(var_smoothing=1e-3),
-    "rbf": SVC(**RBF | {"C": 50 * ROWS}),
+    # With a large C the library's own rounds turn on the last digit of C.
+    "soft rbf": SVC(**RBF | {"C": ROWS}),
 }
 
 
@@ -62,11 +64,9 @@ def test_every_stage_matches_the_plain_library(base, make_split):
     split, _ = make_split()
     plain = AdaBoostClassifier(PLAIN_BASES[base], n_estimators=30, learning_rate=0.1)
     stages = plain.set_params(random_state=0).fit(split.x_train, split.y_train)
-    # libsvm stops within 0.001 of the optimum, so a last digit of C can turn a row on the border.
-    tolerance = 0.02 if base == "rbf" else 1e-6
     for rounds, expected in enumerate(stages.staged_predict_proba(split.x_test), start=1):
         score = predict(BASES[base] | {"n_estimators": rounds, "learning_rate": 0.1}, split).score
-        assert score == pytest.approx(expected[:, 1], abs=tolerance)
+        assert score == pytest.approx(expected[:, 1], abs=1e-6)
 
 
 @pytest.mark.parametrize(
