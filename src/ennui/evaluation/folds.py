@@ -2,7 +2,7 @@
 
 import warnings
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import ceil
 from typing import Any, Literal
@@ -16,6 +16,7 @@ from ennui.core.params import Folds
 
 UNUSED, EARLIER, LATER = -1, 0, 1
 FEWEST_ROWS = 20  # that an optional fold must have to train on
+INNER_FOLDS = 3  # inside a fold of rows
 KNOWN_SHARE = 2 / 3  # of each person's answers, the earliest, that `known_people` trains on
 
 
@@ -139,6 +140,12 @@ def by_row(labels: np.ndarray, count: int, seed: int | None) -> np.ndarray:
     """Stratified folds: of shuffled rows, or in file order where there is no seed."""
     splitter = StratifiedKFold(count, shuffle=seed is not None, random_state=seed)
     return _tested_in(splitter, labels, None)
+
+
+def folds_inside(fold: Fold, labels: np.ndarray, seed: int) -> list[Fold]:
+    """Shuffled folds of a fold's training rows, to tune on without its test rows."""
+    inner = folds_of(by_row(labels[fold.train], INNER_FOLDS, seed), f"{fold.name}-inner")
+    return [replace(f, train=fold.train[f.train], test=fold.train[f.test]) for f in inner]
 
 
 def sample(rows: np.ndarray, labels: np.ndarray, most: int, seed: int) -> np.ndarray:

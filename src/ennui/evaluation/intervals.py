@@ -43,9 +43,16 @@ def summarise(
 
 
 def auc_of(predictions: pd.DataFrame, less: pd.DataFrame | None = None) -> dict[str, float]:
-    """The value, low and high of the AUC, for which no verdicts are needed."""
+    """The AUC's value, low, high and `constant`, for which no verdicts are needed."""
     one, other = (p if p is None else p.assign(predicted=False) for p in (predictions, less))
-    return summarise(one, other).set_index("metric").loc["auc", ["value", "low", "high"]].to_dict()
+    auc = summarise(one, other).set_index("metric").loc["auc", ["value", "low", "high"]]
+    return auc.to_dict() | {"constant": constant_share(predictions, "score")}
+
+
+def constant_share(predictions: pd.DataFrame, column: str) -> float:
+    """The share of the folds, of two rows or more, in which every row got the same value."""
+    folds = predictions.groupby("fold")[column].agg(["nunique", "size"]).query("size > 1")
+    return float((folds["nunique"] == 1).mean()) if len(folds) else 0.0
 
 
 def mean_over_people(values: np.ndarray, limits: tuple[float, float]) -> dict[str, float]:

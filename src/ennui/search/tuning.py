@@ -47,6 +47,7 @@ class Tuner:
     answers: Sequence[np.ndarray]  # each split's test labels
     objective: Objective
     second: Callable[[Split, np.ndarray, np.ndarray], float] | None = None  # not searched for
+    name: str = ""  # tells apart the checkpoints of one task's tuners
     trials: dict[str, Trial] = field(default_factory=dict)
 
     @property
@@ -93,7 +94,10 @@ class Tuner:
         folds = range(len(self.splits))
         parts = [folds] if self._rows <= self.family.batch_rows else [[n] for n in folds]
         names = " ".join(map(key, candidates))
-        marks = [step(f"{part} {names}", partial(self._mark, candidates, part)) for part in parts]
+        marks = [
+            step(f"{self.name}{part} {names}", partial(self._mark, candidates, part))
+            for part in parts
+        ]
         return list(map(_trial, candidates, np.concatenate(marks, axis=1)))
 
     def _mark(self, candidates: list[Settings], folds: Sequence[int]) -> np.ndarray:

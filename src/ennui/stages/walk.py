@@ -21,18 +21,24 @@ def tasks(study: Study, scope: Scope) -> list[Task]:
     if (winners := _winners(study, scope)).empty:
         return []
     params, table = study.params, study.load("table/rows")
-    selectors = study.load("approaches/3/all-trials").drop(columns=["fold", "inner", "outer"])
-    candidates = {"thesis": _trials(study, winners), "thesis_unshuffled": _in_order(study, winners)}
+    preparing = Preparing(
+        table, params.approaches, params.budget.imputation, params.budget.selection
+    )
+    trials = _trials(study, winners)
     found: list[Task] = []
     loaded = {}
-    for protocol, folds in scope.tests.items():
-        picks = chosen_elsewhere(candidates[protocol]).itertuples()
-        for fold, pick, selector in zip(folds, picks, selectors.to_dict("records"), strict=True):
-            settings = json.loads(pick.settings)
+    for folds in scope.tests.values():
+        searched = folds is scope.inner
+        picks = chosen_elsewhere(trials if searched else _in_order(study, winners))
+        for fold, pick in zip(folds, picks.itertuples(), strict=True):
+            tried = [pick.settings]
+            if not searched:  # Every fold of the search holds some of this fold's test rows.
+                same = (trials["model"] == pick.model) & (trials["approach"] == pick.approach)
+                tried = trials.loc[same, "settings"]
+            candidates = list(map(json.loads, tried))
             if (which := (pick.model, pick.approach)) not in loaded:
-                loaded[which] = rows_for(study, pick.model, settings, pick.approach, scope)
-            preparing = Preparing(table, params.approaches, params.budget.imputation, selector)
-            found.append((walk, *which, settings, loaded[which], fold, preparing))
+                loaded[which] = rows_for(study, pick.model, candidates[0], pick.approach, scope)
+            found.append((walk, *which, candidates, loaded[which], fold, preparing))
     return found
 
 
@@ -60,7 +66,8 @@ def steps(study: Study, scope: Scope, walked: list[dict[str, np.ndarray]]) -> pd
             "selected": held_out[held_out["model"] == "selected"],
         }
         found += [rows.assign(step=name, protocol=protocol) for name, rows in stages.items()]
-    return pd.concat(found)[["protocol", "step", "model", "approach", "value", "low", "high"]]
+    columns = ["protocol", "step", "model", "approach", "value", "low", "high", "constant"]
+    return pd.concat(found)[columns]
 
 
 def _winners(study: Study, scope: Scope) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """Approach 3: keep the features that a tuned XGBoost finds important."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -9,14 +9,13 @@ from xgboost import XGBClassifier
 
 from ennui.core.checkpoint import step
 from ennui.core.params import Selection
-from ennui.evaluation.folds import Fold, Scope, by_row, folds_of
+from ennui.evaluation.folds import Fold, Scope, folds_inside
 from ennui.evaluation.metrics import OBJECTIVES
 from ennui.evaluation.nested import Rows, refitted
 from ennui.models.shared.family import Family, Prediction, Split, one_by_one
 from ennui.models.shared.space import Choice, Integer, Real, Settings, Space
 from ennui.search.genetic import Evolution
-
-INNER_FOLDS = 3
+from ennui.search.tuning import Trial
 
 
 def _space(rounds: int, rows: int, features: int) -> Space:
@@ -57,16 +56,13 @@ def units(scope: Scope, y: np.ndarray, seed: int) -> list[tuple[Fold, list[Fold]
     """The folds in which XGBoost is tuned, each with the inner folds that tune it."""
     if scope.nested:
         return [(fold, scope.inner) for folds in scope.tests.values() for fold in folds]
-    return [(fold, _inside(fold, y, seed)) for fold in scope.inner]
+    return [(fold, folds_inside(fold, y, seed)) for fold in scope.inner]
 
 
 def rank(rows: Rows, scope: Scope, fold: Fold, inner: list[Fold], budget: Selection) -> Ranking:
     """Tune once. In a nested scope refit in each inner fold too, since importance sees labels."""
-    space = partial(_space, budget.rounds)
-    family = Family("xgboost", "XGBoost", "supervised", space, _build, one_by_one(_predict))
-    tuner = rows.tuner(family, {}, inner, scope.objective)
-    best = tuner.tune(Evolution(budget.candidates, generations=1), fold.seed(rows.seed)).best
-    tested = refitted(family, best.settings, rows, fold)
+    best = _tune(rows, fold, inner, scope.objective, budget)
+    tested = refitted(_family(budget), best.settings, rows, fold)
     outer = OBJECTIVES[scope.objective](rows.y[fold.test], tested)
     shares = {
         f.name: step(f"importance {f.name}", partial(_importance, best.settings, rows, f))
@@ -76,6 +72,16 @@ def rank(rows: Rows, scope: Scope, fold: Fold, inner: list[Fold], budget: Select
         {"fold": fold.name, **best.settings, "inner": best.score, "outer": outer},
         pd.DataFrame.from_dict(shares, orient="index", columns=rows.x.columns),
     )
+
+
+def _family(budget: Selection) -> Family:
+    space = partial(_space, budget.rounds)
+    return Family("xgboost", "XGBoost", "supervised", space, _build, one_by_one(_predict))
+
+
+def _tune(rows: Rows, fold: Fold, inner: list[Fold], objective: str, budget: Selection) -> Trial:
+    tuner = rows.tuner(_family(budget), {}, inner, objective)
+    return tuner.tune(Evolution(budget.candidates, generations=1), fold.seed(rows.seed)).best
 
 
 def keep(scope: Scope, rankings: list[Ranking], multiple: float) -> pd.DataFrame:
@@ -91,8 +97,9 @@ def keep(scope: Scope, rankings: list[Ranking], multiple: float) -> pd.DataFrame
     return table.rename_axis(["fold", "feature"]).reset_index()
 
 
-def important(settings: Settings, rows: Rows, fold: Fold, multiple: float) -> list[str]:
-    """The features that one fit on the fold's training rows keeps."""
+def important(rows: Rows, fold: Fold, budget: Selection, multiple: float) -> list[str]:
+    """The features that XGBoost keeps when it is tuned and fitted on the fold's training rows."""
+    settings = _tune(rows, fold, folds_inside(fold, rows.y, rows.seed), "f1", budget).settings
     shares = pd.DataFrame([_importance(settings, rows, fold)], columns=rows.x.columns)
     return list(shares.columns[_kept(shares, multiple).iloc[0]])
 
@@ -107,8 +114,3 @@ def _importance(settings: Settings, rows: Rows, fold: Fold) -> np.ndarray:
     if np.ptp(split.y_train) == 0:
         return np.zeros(split.x_train.shape[1])
     return _fit(settings, split).feature_importances_.astype(float)
-
-
-def _inside(fold: Fold, y: np.ndarray, seed: int) -> list[Fold]:
-    inner = folds_of(by_row(y[fold.train], INNER_FOLDS, seed), f"{fold.name}-inner")
-    return [replace(f, train=fold.train[f.train], test=fold.train[f.test]) for f in inner]

@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 
 from ennui import models
-from ennui.core.params import Approaches, Imputation
+from ennui.core.params import Approaches, Imputation, Selection
 from ennui.data.table import features
 from ennui.evaluation.approaches.imputation import gaps_predicted
 from ennui.evaluation.approaches.scaling import as_prepared
 from ennui.evaluation.approaches.selection import important
-from ennui.evaluation.folds import Fold
+from ennui.evaluation.folds import Fold, folds_inside
 from ennui.evaluation.nested import Rows, refitted
+from ennui.models.shared.family import Family
 from ennui.models.shared.space import Settings
 
 
@@ -38,7 +39,7 @@ class Preparing:
     table: pd.DataFrame
     rules: Approaches
     imputation: Imputation
-    selector: Settings
+    selection: Selection
 
     def inside(self, approach: int, rows: Rows, fold: Fold) -> Rows:
         if approach == 1:
@@ -49,13 +50,38 @@ class Preparing:
         rows = replace(rows, x=x, kept=None)
         if approach == 2:
             return rows
-        kept = important(self.selector, replace(rows, most=None), fold, self.rules.importance)
+        kept = important(replace(rows, most=None), fold, self.selection, self.rules.importance)
         return replace(rows, kept={fold.name: kept})
 
 
 def walk(
-    model: str, approach: int, settings: Settings, rows: Rows, fold: Fold, preparing: Preparing
+    model: str,
+    approach: int,
+    candidates: list[Settings],
+    rows: Rows,
+    fold: Fold,
+    preparing: Preparing,
 ) -> dict[str, np.ndarray]:
     """The test rows' scores from a model that was chosen without them, under each preparation."""
+    family = models.family(model)
+
+    def scores(step: str, rows: Rows) -> np.ndarray:
+        return refitted(
+            family, _best_inside(family, candidates, rows, fold, step), rows, fold, step
+        )
+
     both = {"picked": rows, "prepared": preparing.inside(approach, rows, fold)}
-    return {n: refitted(models.family(model), settings, r, fold, n) for n, r in both.items()}
+    return {step: scores(step, prepared) for step, prepared in both.items()}
+
+
+def _best_inside(
+    family: Family, candidates: list[Settings], rows: Rows, fold: Fold, step: str
+) -> Settings:
+    """The candidate with the best F1 on folds of the training rows."""
+    if len(candidates) == 1:
+        return candidates[0]
+    inner = folds_inside(fold, rows.y, rows.seed)
+    if rows.kept is not None:
+        rows = replace(rows, kept={each.name: rows.kept[fold.name] for each in inner})
+    tuner = replace(rows.tuner(family, {}, inner, "f1"), name=step)
+    return candidates[np.argmax(tuner.score(candidates))]
