@@ -47,11 +47,11 @@ def verify(root: Path) -> Outcome:
     if not all((reference / name).exists() for name in ("scores.csv", "stamp.json")):
         raise InputError(f"{root} has no reference. Write one with: ennui verify --record")
     then, now = read_json(reference / "stamp.json"), _conditions(study)
-    recorded = _read(reference / "scores.csv")
-    compared = {"Recomputed scores": compare(recorded, recompute(study))}
+    recorded, recomputed = _read(reference / "scores.csv"), recompute(study)
+    compared = {"Recomputed scores": compare(recorded, recomputed)}
     if (study.reports / "scores.csv").exists():
         compared["reports/scores.csv"] = compare(recorded, _read(study.reports / "scores.csv"))
-    rounded = compared["Recomputed scores"].query("model == @FOLLOWS_ROUNDING")
+    rounded = _of_spectral(compared["Recomputed scores"], pd.concat([recorded, recomputed]))
     rounded = rounded[np.isfinite(rounded["difference"])]
     if then.get("processor") == now["processor"]:
         rounded = rounded[:0]
@@ -82,6 +82,14 @@ def _conditions(study: Study) -> dict[str, Any]:
     kernels = {library.get("architecture") or "" for library in threadpool_info()} - {""}
     processor = " ".join([platform.machine(), *vectors, *sorted(kernels)])
     return stamps.conditions(study) | {"processor": processor}
+
+
+def _of_spectral(rows: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
+    """Its own rows, and those of `selected` under a protocol that picked it."""
+    picked = scores.get("picked", scores["model"]).str.contains(FOLLOWS_ROUNDING, na=False)
+    protocols = scores.loc[picked & (scores["model"] == "selected"), "protocol"]
+    stands_for = (rows["model"] == "selected") & rows["protocol"].isin(protocols)
+    return rows[(rows["model"] == FOLLOWS_ROUNDING) | stands_for]
 
 
 def _without(rows: pd.DataFrame, excused: pd.DataFrame) -> pd.DataFrame:
@@ -129,8 +137,9 @@ def _open(root: Path) -> Study:
 def _read(path: Path) -> pd.DataFrame:
     try:
         kinds = dict.fromkeys(KEYS, str) | dict.fromkeys(VALUES, float)
-        return pd.read_csv(path, usecols=list(kinds), dtype=kinds).fillna({"approach": ""})
-    except ValueError as error:
+        scores = pd.read_csv(path, dtype=kinds | {"picked": str})
+        return scores[list(kinds)].join(scores.filter(["picked"])).fillna({"approach": ""})
+    except (ValueError, KeyError) as error:
         raise InputError(f"{path} is not a table of scores ({error}). Restore it.") from None
 
 

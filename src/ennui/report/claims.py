@@ -29,6 +29,17 @@ def _best(results: Results, metric: str = "f1") -> pd.Series:
     return results.scores[results.scores["metric"] == metric].groupby("model")["value"].max()
 
 
+def _shown(score: pd.Series, digits: int = 3) -> str:
+    flag = words.constant(score)
+    return f"{score['value']:.{digits}f}" + f" ({flag})" * bool(flag)
+
+
+def _best_shown(results: Results, model: str, metric: str = "f1", digits: int = 3) -> str:
+    best = words.best_rows(results.scores[results.scores["metric"] == metric]).loc[model]
+    weak = model == "adaboost" and best.get("outdated", False)
+    return _shown(best, digits) + " (its base may have been too weak)" * bool(weak)
+
+
 def _commonest(binnings: pd.DataFrame) -> pd.Series:
     counts = binnings.set_index("binning")["counts"].str.split("/").explode().astype(int)
     return counts.groupby("binning").max() / counts.groupby("binning").sum()
@@ -37,7 +48,8 @@ def _commonest(binnings: pd.DataFrame) -> pd.Series:
 def _network_accuracy(results: Results) -> str:
     best = _best(results, "accuracy")
     share = best.get("always_positive") or _commonest(results.binnings)["two_intervals"]
-    return f"accuracy {best['ann']:.2f}, always the commoner class {max(share, 1 - share):.2f}"
+    network = _best_shown(results, "ann", "accuracy", 2)
+    return f"accuracy {network}, always the commoner class {max(share, 1 - share):.2f}"
 
 
 def _binning(results: Results) -> str:
@@ -60,16 +72,18 @@ def _network_rank(results: Results) -> str:
 def _spectral(results: Results) -> str:
     best = _best(results)
     always = f", always positive {best['always_positive']:.3f}" if "always_positive" in best else ""
-    return f"F1 {best['spectral']:.3f}{always}"
+    return f"F1 {_best_shown(results, 'spectral')}{always}"
 
 
 def _against_tree(model: str) -> Callable[[Results], str]:
-    return lambda results: "F1 {:.3f} against {:.3f}".format(*_best(results)[[model, "tree"]])
+    return lambda results: (
+        f"F1 {_best_shown(results, model)} against {_best_shown(results, 'tree')}"
+    )
 
 
 def _tree_by_approach(results: Results) -> str:
     tree = results.scores.query("model == 'tree' and metric == 'f1'").sort_values("approach")
-    return "F1 " + ", ".join(f"{value:.3f}" for value in tree["value"])
+    return "F1 " + ", ".join(_shown(score) for _, score in tree.iterrows())
 
 
 CLAIMS = [

@@ -4,7 +4,7 @@ import pandas as pd
 
 from ennui.core.params import Search
 from ennui.core.study import GUESSES, NO_APPROACH, read_json
-from ennui.report.page import dots, style, words
+from ennui.report.page import dots, stored, style, words
 from ennui.report.page.chapter import Chapter
 
 
@@ -16,6 +16,8 @@ class Comparison(Chapter):
 
     def headline(self) -> None:
         self.say(words.headline(self.scores, self.protocols))
+        if "known_people" not in self.protocols:
+            self.say(f"Known people are left out. {words.NO_LATER_ANSWERS}")
         figure, axes = style.canvas(3.3)
         dots.ladder(axes, self.scores, self.protocols)
         style.legend_above(figure, axes)
@@ -53,6 +55,16 @@ class Comparison(Chapter):
             f"{-drop.median():+.3f}."
         )
 
+    def constants(self) -> None:
+        rows = self.scores.query("metric == 'auc' and model not in @GUESSES and constant > 0")
+        if rows.empty:
+            return self.say("No model gave every row of a test fold the same score.")
+        self.say("These gave every row of a test fold the same score, which is an AUC of 0.5:")
+        table = rows[["model", "approach"]].assign(
+            protocol=rows["protocol"].map(self.protocols), flag=rows.apply(words.constant, axis=1)
+        )
+        return self.table("constants", table.sort_values(["model", "approach"], kind="stable"))
+
     def against_always(self) -> None:
         f1 = self.scores.query("metric == 'f1' and protocol == 'thesis'")
         always = f1.loc[f1["model"] == "always_positive", "value"].item()
@@ -81,7 +93,7 @@ class Comparison(Chapter):
         if not (self.simulated and self.like_thesis):
             return
         folder = self.study.reports / "thesis_size"
-        stamp, stored = read_json(folder / "stamp.json"), pd.read_csv(folder / "scores.csv")
+        stamp, scores = read_json(folder / "stamp.json"), stored.scores(folder)
         search = words.search_size(Search(**stamp["params"]["budget"]["search"]))
         self.say(
             "## At the thesis's own budget\n\nWould a longer search change the picture? This "
@@ -90,20 +102,25 @@ class Comparison(Chapter):
             f"comes from commit {stamp['commit']}, on data with SHA-256 "
             f"{stamp['data_sha256'][:12]}."
         )
-        sources = {"this run": self.scores, "full budget": stored}
+        sources = {"this run": self.scores, "full budget": scores}
         f1 = {n: s.query("metric == 'f1' and protocol == 'thesis'") for n, s in sources.items()}
+        flagged = {n: words.best_rows(s).query("constant > 0").index for n, s in f1.items()}
         f1["published"] = self.published("scores").query("metric == 'f1'")
         best = pd.DataFrame({name: s.groupby("model")["value"].max() for name, s in f1.items()})
         table = best.drop(GUESSES).dropna(subset="full budget")
         table = table.sort_values("full budget", ascending=False, kind="stable")
-        self.table("thesis_size", table.add_prefix("best F1, ").reset_index(names="model"))
-        full = best["full budget"]
+        flags = [", ".join(n for n in flagged if model in flagged[n]) for model in table.index]
+        table = table.add_prefix("best F1, ").assign(**{"constant in a fold or more": flags})
+        self.table("thesis_size", table.reset_index(names="model"))
+        full, pick = best["full budget"], words.thesis_pick(scores).loc["f1"]
         self.say(
             "Each figure is a model's best over the three approaches; the published ones are on "
-            f"the thesis's data. At the full budget the highest F1 is {full['selected']:.3f}, "
-            f"against {full['always_positive']:.3f} for always answering positive and "
-            f"{full['person_mean']:.3f} for the person's own rate."
+            f"the thesis's data. At the full budget the highest F1 of the thesis's models is "
+            f"{pick['value']:.3f} ({words.model(pick)}), against {full['always_positive']:.3f} for "
+            f"always answering positive and {full['person_mean']:.3f} for the person's own rate."
         )
+        if scores["outdated"].any():
+            self.say(stored.WEAK_BASE)
 
     def selected(self) -> None:
         picks = self.winners[self.winners["selected"]].sort_values("scope")
@@ -125,6 +142,7 @@ class Comparison(Chapter):
         table = table.loc[
             list(self.protocols), ["auc", "auc_within_person", "balanced_accuracy", "f1"]
         ]
+        table["picked"] = rows.groupby(["protocol", "model"])["picked"].first()
         table = table.rename(index=self.protocols, columns=dots.METRICS)
         self.table("summary", table.reset_index())
         auc = rows.query(

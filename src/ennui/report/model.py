@@ -120,6 +120,7 @@ class Model(Chapter):
 
         table = own.pivot(index=["protocol", "approach"], columns="metric", values="value")
         table = table.loc[list(self.protocols), list(dots.METRICS)].rename(columns=dots.METRICS)
+        table["constant"] = own.groupby(["protocol", "approach"]).apply(_constant)
         table = table.rename(index=self.protocols).rename_axis(columns=None).reset_index()
         self.table("scores", table.drop(columns="approach") if self.about["challenger"] else table)
         if not self.like_thesis or self.about["challenger"]:
@@ -199,6 +200,16 @@ class Model(Chapter):
             f"{words.against_chance(auc.loc['new_people'])}. Among so many models one can pass by "
             "luck, so the study's answer is that of the selected model, in the comparison."
         )
+
+
+def _constant(scores: pd.DataFrame) -> str:
+    """Whether one search's scores, or else its verdicts, are the same for every row."""
+    by_metric = scores.set_index("metric")
+    ranks, verdicts = by_metric.loc["auc"], by_metric.loc["f1"]
+    flags = [words.constant(ranks, "scores ")]
+    if verdicts["constant"] > ranks["constant"]:
+        flags.append(words.constant(verdicts, "verdicts "))
+    return "; ".join(filter(None, flags))
 
 
 def _in_words(settings: dict[str, object]) -> str:

@@ -5,8 +5,15 @@ import pandas as pd
 from ennui.core.params import Search
 from ennui.core.study import GUESSES, read_json
 from ennui.report.claims import Results, ledger
-from ennui.report.page import dots, evidence, style, verdict, words
+from ennui.report.page import dots, evidence, stored, style, verdict, words
 from ennui.report.page.chapter import Chapter
+
+OUTDATED = (
+    f"**Limits of the stored results.** {stored.WEAK_BASE} A model is flagged as constant only "
+    "where it is so in every fold. In the audit's figures, the two middle steps that start from "
+    "rows in order use settings that were tuned on shuffled folds, which hold their test rows, so "
+    "they may flatter."
+)
 
 
 class RealData(Chapter):
@@ -16,8 +23,7 @@ class RealData(Chapter):
         super().__init__(study, "real_data")
         folders = sorted(path.parent for path in self.study.reports.glob("real_data/*/stamp.json"))
         self.studies = [
-            (read_json(folder / "stamp.json"), pd.read_csv(folder / "scores.csv"))
-            for folder in folders
+            (read_json(folder / "stamp.json"), stored.scores(folder)) for folder in folders
         ]
         self.folders = {s["title"]: f for f, (s, _) in zip(folders, self.studies, strict=True)}
 
@@ -27,6 +33,8 @@ class RealData(Chapter):
         self.table("sources", table.rename(columns=lambda name: name.replace("_", " ")))
         for credit in dict.fromkeys(stamp["credit"] for stamp, _ in self.studies):
             self.say(f"> **Data:** {words.text(credit)}.")
+        if any(scores["outdated"].any() for _, scores in self.studies):
+            self.say(OUTDATED)
 
     def headline(self) -> None:
         count = len(self.studies)
@@ -70,11 +78,11 @@ class RealData(Chapter):
 
     def claims(self) -> None:
         ours = {
-            f"ours: {title}": Results(*(pd.read_csv(f / f"{name}.csv") for name in Results._fields))
+            f"ours: {title}": Results(stored.scores(f), pd.read_csv(f / "binnings.csv"))
             for title, f in self.folders.items()
         }
-        stored = pd.read_csv(self.study.reports / "thesis_size" / "scores.csv")
-        ours["ours: simulated, no evidence"] = Results(stored, None)
+        simulated = stored.scores(self.study.reports / "thesis_size")
+        ours["ours: simulated, no evidence"] = Results(simulated, None)
         table = ledger(Results(self.published("scores"), self.published("targets")), ours)
         self.save("claims", table)
         for _, claim in table.iterrows():

@@ -1,25 +1,32 @@
 """Select a model, and score it with every other model and the baselines."""
 
+from typing import Any
+
 import pandas as pd
 
+from ennui.core.scores import best_on_rows, model_name, picks_name
 from ennui.core.study import GUESSES, Study, write_csv, write_json
-from ennui.evaluation.folds import scopes
-from ennui.evaluation.scoring import baselines, pick, score, selected
+from ennui.evaluation.folds import Scope, scopes
+from ennui.evaluation.scoring import baselines, score, select, selected
 
 
 def run(study: Study) -> None:
     folders = [study.search_folder(model) for model in sorted(study.params.all_models)]
     winners = pd.concat((study.load(f"{folder}/winners") for folder in folders), ignore_index=True)
-    assigned, picks = study.load("folds"), pick(winners, "scope", by="picked_by")
-    scored, chosen = [], []
+    assigned = study.load("folds")
+    found = scopes(assigned, study.params.shuffle)
+    picks, scored, chosen = select(winners, found), [], []
     for folder in folders:  # one at a time, since each holds nine predictions for every row
         predictions = study.load(f"{folder}/predictions")
         scored.append(score(predictions, assigned))
         chosen.append(selected(predictions, picks))
-    guesses = baselines(assigned, scopes(assigned, study.params.shuffle))
+    guesses = baselines(assigned, found)
     scored.append(score(pd.concat([*chosen, guesses]).assign(approach=None), assigned))
     scores = pd.concat(scored).sort_values(["protocol", "approach", "model"]).round(4)
-    scores["data"] = "simulated" if study.load_json("table/about")["simulated"] else "real"
+    data = "simulated" if study.load_json("table/about")["simulated"] else "real"
+    scores.insert(scores.columns.get_loc("constant"), "data", data)
+    scores["picked"] = scores["protocol"].map(_picked(picks, found))
+    scores["picked"] = scores["picked"].where(scores["model"] == "selected")
 
     study.save("selection/winners", winners.assign(selected=winners.index.isin(picks.index)))
     study.save("selection/predictions", pd.concat([*chosen, guesses]))
@@ -27,11 +34,34 @@ def run(study: Study) -> None:
     _write_for_dvc(study, scores)
 
 
+def _picked(picks: pd.DataFrame, found: list[Scope]) -> dict[str, str]:
+    """What `selected` stands for under each protocol."""
+    protocols = {scope.name: list(scope.tests) for scope in found}
+    each = picks.assign(protocol=picks["scope"].map(protocols)).explode("protocol")
+    return {
+        protocol: picks_name(map(model_name, own["model"], own["approach"]))
+        for protocol, own in each.groupby("protocol")
+    }
+
+
 def _write_for_dvc(study: Study, scores: pd.DataFrame) -> None:
     """What `dvc metrics show` and `dvc plots show` read."""
     headline = scores[scores["model"] == "selected"].dropna(subset="value").groupby("protocol")
-    metrics = {name: rows.set_index("metric")["value"].to_dict() for name, rows in headline}
+    metrics = {name: _metrics(rows) for name, rows in headline}
+    for best in best_on_rows(scores).dropna(subset="value").itertuples():
+        metrics.setdefault(best.protocol, {})["best_auc"] = {
+            "model": model_name(best.model, best.approach),
+            "auc": best.value,
+        } | ({"constant": {"auc": best.constant}} if best.constant else {})
     write_json(study.reports / "metrics.json", {"data": scores["data"].iloc[0], **metrics})
     auc = scores[(scores["metric"] == "auc") & ~scores["model"].isin(GUESSES)]
-    wide = auc.pivot(index=["data", "model", "approach"], columns="protocol", values="value")
-    write_csv(study.reports / "auc.csv", wide.reset_index())
+    wide = auc.pivot(index=["data", "model", "approach"], columns="protocol")
+    table = wide["value"].join(wide["constant"].add_prefix("constant_"))
+    write_csv(study.reports / "auc.csv", table.reset_index())
+
+
+def _metrics(rows: pd.DataFrame) -> dict[str, Any]:
+    by_metric = rows.set_index("metric")
+    constant = by_metric["constant"][lambda share: share > 0].to_dict()
+    found = {"model": rows["picked"].iloc[0], **by_metric["value"].to_dict()}
+    return found | ({"constant": constant} if constant else {})

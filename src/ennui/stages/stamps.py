@@ -6,8 +6,9 @@ from typing import Any
 import pandas as pd
 
 from ennui.core.checkpoint import versions
+from ennui.core.scores import model_name
 from ennui.core.stamps import digest
-from ennui.core.study import NO_APPROACH, Study, write_csv, write_json
+from ennui.core.study import Study, write_csv, write_json
 from ennui.core.writing import write_text
 from ennui.data.table import features
 from ennui.evaluation.targets import GENES
@@ -25,10 +26,7 @@ def publish(study: Study, folder: Path, **notes: object) -> None:
         "positives": int(folds["positive"].sum()),
         "people_with_positives": folds.loc[folds["positive"], "person"].nunique(),
         "distinct_models": int(winners["candidates"].sum()),
-        "selected": {
-            p.scope: p.model + f", approach {p.approach}" * (p.approach != NO_APPROACH)
-            for p in picks.itertuples()
-        },
+        "selected": {p.scope: model_name(p.model, p.approach) for p in picks.itertuples()},
         "subsampled": sorted(set(winners.loc[winners["sample"] > 0, "model"])),
         "credit": study.params.credit,
     }

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -26,6 +27,17 @@ def dots(
     colour = style.PROTOCOL_COLOURS[protocol]
     axes.hlines(height, scores["low"], scores["high"], color=colour, linewidth=size / 4)
     axes.plot(scores["value"], height, "o", color=colour, markersize=size, label=label)
+    if "constant" in scores and (flat := (scores["constant"] > 0).to_numpy()).any():
+        hollow: dict[str, Any] = {
+            "marker": "o",
+            "linestyle": "",
+            "mfc": "white",
+            "mew": 1,
+            "markersize": size + 1,
+        }
+        axes.plot(scores["value"][flat], np.asarray(height)[flat], color=colour, **hollow)
+        for panel in axes.figure.axes:  # a legend is drawn from any one, with error bars last
+            panel.errorbar([], [], color=style.GREY, label="constant in a fold or more", **hollow)
 
 
 def by_protocol(

@@ -37,12 +37,14 @@ def draw_walk(axes: Axes, audit: Audit, names: dict[str, str]) -> None:
 
 
 def walk_in_words(audit: Audit, names: dict[str, str]) -> str:
-    value = pd.DataFrame(audit["walk"]).query("protocol == 'thesis'").set_index("step")["value"]
+    steps = pd.DataFrame(audit["walk"]).query("protocol == 'thesis'").set_index("step")
+    value, best, people = steps["value"], steps.loc["best"], steps.loc["people"]
     worth = -value.diff()[list(CAUSES)]
     parts = [f"{CAUSES[step]} is worth {amount:+z.3f}" for step, amount in worth.items()]
     return (
-        f"With {names['thesis']} the best AUC is {value['best']:.2f}, and the same model has "
-        f"{value['people']:.2f} on held-out people. Of the difference, {words.listed(parts)}."
+        f"With {names['thesis']} the best AUC is {best['value']:.2f} ({words.model(best)}), and "
+        f"the same model has {people['value']:.2f} on held-out people"
+        f"{words.constant(people, ', where it is ')}. Of the difference, {words.listed(parts)}."
     )
 
 
@@ -65,10 +67,10 @@ def _named(found: dict[str, Any]) -> list[str]:
 
 
 def over_own_rate(audit: Audit) -> str:
-    if (gain := pd.Series(audit.get("over_own_rate", {"value": None}), dtype=float)).isna()[
-        "value"
-    ]:
-        return "Too few people answered often enough, over long enough, to test on later answers."
+    if "over_own_rate" not in audit:
+        return words.NO_LATER_ANSWERS
+    if pd.isna((gain := pd.Series(audit["over_own_rate"], dtype=float))["value"]):
+        return "The later answers are all of one class, so they have no AUC."
     outcome = "do not show that the sensors add to it"
     if gain["low"] > 0 or gain["high"] < 0:
         outcome = "show that the sensors add to it" if gain["low"] > 0 else "favour the own rate"

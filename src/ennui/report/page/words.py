@@ -6,7 +6,8 @@ from collections.abc import Iterable
 import pandas as pd
 
 from ennui.core.params import Search
-from ennui.core.study import GUESSES, Study
+from ennui.core.scores import best_on_rows, model_name
+from ennui.core.study import Study
 
 PROTOCOLS = {
     "thesis": "rows shuffled",
@@ -21,6 +22,11 @@ BINNINGS = {
     "three_counts": "three equal counts",
 }
 APPROACHES = {1: "as prepared", 2: "gaps predicted", 3: "features selected"}
+LATER_ANSWERS_NEED = (
+    "A test on later answers needs the time of each answer, and enough people who answered often "
+    "enough, over long enough"
+)
+NO_LATER_ANSWERS = f"This cannot be asked of these data. {LATER_ANSWERS_NEED}."
 SPECIAL = r"[\\`*{}\[\]<>&$|#~!\"@]|:(?=//)|(?<![^\W_])_|_(?![^\W_])"
 
 
@@ -57,12 +63,20 @@ def scope(name: str) -> str:
     return fixed.get(name) or f"outer fold {int(name.removeprefix('outer')) + 1}, by AUC"
 
 
+def constant(score: pd.Series, before: str = "") -> str:
+    """The flag of a model that gave every row of a fold the same answer, or nothing."""
+    if not (share := score.get("constant") or 0) > 0:
+        return ""
+    return f"{before}constant" + f" in {share:.0%} of folds" * bool(share < 1)
+
+
 def interval(score: pd.Series) -> str:
     if pd.isna(score["value"]):
         return "undefined"
-    if pd.isna(score["low"]):
-        return f"{score['value']:.2f} (too few people for an interval)"
-    return f"{score['value']:z.2f} ({score['low']:z.2f} to {score['high']:z.2f})"
+    span = "too few people for an interval"
+    if pd.notna(score["low"]):
+        span = f"{score['low']:z.2f} to {score['high']:z.2f}"
+    return f"{score['value']:z.2f} ({span}{constant(score, '; ')})"
 
 
 def intervals(scores: pd.DataFrame, index: str | list[str], columns: str) -> pd.DataFrame:
@@ -72,6 +86,8 @@ def intervals(scores: pd.DataFrame, index: str | list[str], columns: str) -> pd.
 
 
 def against_chance(auc: pd.Series) -> str:
+    if auc.get("constant") == 1:
+        return "it gives every row of a fold the same score, so it is only guessing"
     if pd.isna(auc["low"]):
         return "there are too few people to tell it from guessing"
     if auc["low"] > 0.5:
@@ -82,33 +98,52 @@ def against_chance(auc: pd.Series) -> str:
 
 
 def steps(scores: pd.DataFrame) -> pd.DataFrame:
-    """The AUC that each protocol would put forward, indexed by protocol.
+    """The AUC that each protocol would put forward, indexed by protocol."""
+    auc = scores.query("metric == 'auc' and model == 'selected'")
+    nested = auc[~auc["protocol"].str.startswith("thesis")]
+    return pd.concat([best_on_rows(scores), nested]).set_index("protocol")
 
-    On folds of rows that is the best of the thesis's models. Its own pick is by F1, which can go to
-    a model that always says yes, and would hide what the folds do.
-    """
-    auc = scores[scores["metric"] == "auc"]
-    shuffled = auc[(auc["protocol"] == "thesis") & ~auc["model"].isin(GUESSES)]
-    of_thesis = shuffled.dropna(subset="approach")
-    best = (of_thesis if len(of_thesis) else shuffled).nlargest(1, "value")[["model", "approach"]]
-    on_rows = auc["protocol"].str.startswith("thesis")
-    nested = auc[~on_rows & (auc["model"] == "selected")]
-    return pd.concat([auc[on_rows].merge(best), nested]).set_index("protocol")
+
+def thesis_pick(scores: pd.DataFrame) -> pd.DataFrame:
+    """The scores of `selected` under `thesis`, by metric; none if only challengers were run."""
+    return scores.query("protocol == 'thesis' and model == 'selected'").set_index("metric")
+
+
+def best_rows(scores: pd.DataFrame) -> pd.DataFrame:
+    """Each model's row with the highest value, indexed by model."""
+    ranked = scores.sort_values("value", ascending=False, kind="stable")
+    return ranked.drop_duplicates("model").set_index("model")
+
+
+def name(score: pd.Series) -> str:
+    """The model behind a score: for `selected`, the ones that were picked."""
+    picked = score.get("picked")
+    found = picked if pd.notna(picked) else model_name(score["model"], score["approach"])
+    return found.replace("_", " ")
 
 
 def model(score: pd.Series) -> str:
-    name = score["model"].replace("_", " ")
-    return name if pd.isna(score["approach"]) else f"{name}, approach {score['approach']:.0f}"
+    """A label for a figure, which has no room for a pick in each fold."""
+    return ("selected in each fold" if ";" in name(score) else name(score)) + constant(score, ", ")
 
 
 def headline(scores: pd.DataFrame, names: dict[str, str]) -> str:
-    found = steps(scores)
+    found, pick = steps(scores), thesis_pick(scores)
     shuffled, ordered, new = (found.loc[p] for p in ("thesis", "thesis_unshuffled", "new_people"))
-    return (
+    among = "thesis's models" if pd.notna(shuffled["approach"]) else "challengers"
+    said = (
         f"**On people it has never seen, the selected model has an AUC of {interval(new)}**: "
-        f"{against_chance(new)}. With {names['thesis']} the best of the thesis's models "
-        f"({model(shuffled)}) has {interval(shuffled)}, and with "
+        f"{against_chance(new)}. That model is {name(new)}.\n\nWith {names['thesis']} the best of "
+        f"the {among} by AUC ({name(shuffled)}) has {interval(shuffled)}, and with "
         f"{names['thesis_unshuffled']} it has {interval(ordered)}."
+    )
+    if pick.empty:
+        return said
+    f1, accuracy, auc = (pick.loc[metric] for metric in ("f1", "accuracy", "auc"))
+    return (
+        f"{said} The thesis picks by F1 instead. With {names['thesis']} that pick ({name(f1)}) has "
+        f"an F1 of {interval(f1)}, an accuracy of {interval(accuracy)} and an AUC of "
+        f"{interval(auc)}."
     )
 
 
