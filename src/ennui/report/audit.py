@@ -56,7 +56,7 @@ class Audit(Chapter):
     def own_answers(self) -> None:
         found = self._table("own_answers")
         if found.empty or found["value"].isna().all():
-            return self.say("Too few people gave enough answers to show this.")
+            return self.say(words.NO_LATER_ANSWERS)
         figure, axes = style.canvas(2.8)
         lines = {
             "both": ("model and own answers", self.colour),
