@@ -151,7 +151,7 @@ class Deployment(Chapter):
             return self.say("The table has no times, so no answer is known to follow another.")
         found = personal.gains(self.rows, self.tested, self.study.params.budget.folds.gap_hours)
         if found.empty:
-            return self.say("Too few people gave enough answers to show this.")
+            return self.say(words.NO_LATER_ANSWERS)
         figure, axes = style.canvas(2.8)
         axes.axhline(0, color=style.GREY, linewidth=1)
         lines = {
