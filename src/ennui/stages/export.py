@@ -11,9 +11,8 @@ from ennui.core.workers import run_all
 from ennui.core.writing import write_whole
 from ennui.data.table import features
 from ennui.evaluation.folds import Fold, scopes
-from ennui.evaluation.intervals import summarise
 from ennui.evaluation.nested import Rows
-from ennui.evaluation.scoring import answered
+from ennui.evaluation.scoring import answered, score_one
 from ennui.models.shared.space import Settings
 from ennui.phone import NO_MODEL
 from ennui.phone.convert import to_litert
@@ -52,7 +51,7 @@ def run(study: Study) -> None:
     kept = final.pipeline.preparation.kept
     inputs = describe(list(x), kept.tolist(), list(missing.values()), about)
     study.save("export/predictions", predictions)
-    study.save("export/scores", summarise(predictions))
+    study.save("export/scores", score_one(predictions))
     write_whole(study.results / "export" / "model.tflite", content)
     facts = {
         "inputs": [each.model_dump() for each in inputs],
