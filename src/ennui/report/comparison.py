@@ -68,11 +68,19 @@ class Comparison(Chapter):
     def against_always(self) -> None:
         f1 = self.scores.query("metric == 'f1' and protocol == 'thesis'")
         always = f1.loc[f1["model"] == "always_positive", "value"].item()
-        models = f1.loc[~f1["model"].isin(GUESSES), "value"]
+        searches = f1[~f1["model"].isin(GUESSES)]
+        kind = (
+            searches["approach"]
+            .isna()
+            .map({False: "by the thesis's models", True: "by challengers"})
+        )
+        counts = [
+            f"{beats.sum()} of the {len(beats)} searches {name}"
+            for name, beats in (searches["value"] > always).groupby(kind, sort=False)
+        ]
         ours = (
-            f"Here, always answering positive has an F1 of {always:.3f}, and "
-            f"{(models > always).sum()} of the {len(models)} searches beat it with "
-            f"{self.protocols['thesis']}."
+            f"Here, always answering positive has an F1 of {always:.3f}. With "
+            f"{self.protocols['thesis']}, {' and '.join(counts)} beat it."
         )
         self.say(f"{ours} {self._published_against_always()}" if self.like_thesis else ours)
 

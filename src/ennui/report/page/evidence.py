@@ -30,7 +30,8 @@ def draw_walk(axes: Axes, audit: Audit, names: dict[str, str]) -> None:
         rows = rows[rows["step"] != "selected"]
         height = np.arange(len(rows)) + shift
         axes.plot(rows["value"], height, ":", color=style.PROTOCOL_COLOURS[protocol])
-        dots.dots(axes, rows, height, protocol, f"starting from {names[protocol]}", size=6)
+        label = f"starting from {names[protocol]}\n({words.name(rows.iloc[0])})"
+        dots.dots(axes, rows, height, protocol, label, size=6)
     dots.dots(axes, steps.tail(1), [len(STEPS) - 1], "new_people", "_headline", size=8)
     axes.set(yticks=range(len(STEPS)), yticklabels=STEPS.values(), ylim=(len(STEPS) - 0.5, -0.5))
     axes.set_xlabel("AUC, with its 95% interval")

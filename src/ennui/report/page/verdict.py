@@ -40,6 +40,6 @@ def in_words(scores: pd.DataFrame) -> str:
         if question == "on known people" and rival["value"].notna().any():
             score += f", where their own rate, with no sensor, has {rival['value'].item():.2f}"
         if question != "within a person" and pd.notna(row.get("picked")):
-            score += f". The model is {words.name(row)}"
+            score += f". Inner folds picked {words.name(row)}"
         lines.append(f"- Does the model beat guessing {question}? **{row['answer']}.** {score}.")
     return "\n".join(lines)
