@@ -75,7 +75,7 @@ class Comparison(Chapter):
             .map({False: "by the thesis's models", True: "by challengers"})
         )
         counts = [
-            f"{beats.sum()} of the {len(beats)} searches {name}"
+            f"{beats.sum()} of {len(beats)} searches {name}"
             for name, beats in (searches["value"] > always).groupby(kind, sort=False)
         ]
         ours = (

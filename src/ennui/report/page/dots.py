@@ -27,13 +27,19 @@ def dots(
     colour = style.PROTOCOL_COLOURS[protocol]
     axes.hlines(height, scores["low"], scores["high"], color=colour, linewidth=size / 4)
     axes.plot(scores["value"], height, "o", color=colour, markersize=size, label=label)
+    _mark_constants(axes, scores, height, colour, size + 1)
+
+
+def _mark_constants(
+    axes: Axes, scores: pd.DataFrame, height: Any, colour: str, size: float
+) -> None:
     if "constant" in scores and (flat := (scores["constant"] > 0).to_numpy()).any():
         hollow: dict[str, Any] = {
             "marker": "o",
             "linestyle": "",
             "mfc": "white",
             "mew": 1,
-            "markersize": size + 1,
+            "markersize": size,
         }
         axes.plot(scores["value"][flat], np.asarray(height)[flat], color=colour, **hollow)
         for panel in axes.figure.axes:  # a legend is drawn from any one, with error bars last
@@ -75,8 +81,11 @@ def ladder(axes: Axes, scores: pd.DataFrame, names: dict[str, str]) -> None:
     axes.axvline(0.5, color=style.GREY, linewidth=1, label="guessing")
     for height, protocol in enumerate(names):
         rows, below = auc[auc["protocol"] == protocol], height + 0.28
-        others = rows.loc[~rows["model"].isin(GUESSES), "value"]
-        axes.plot(others, [below] * len(others), "|", color=style.GREY, label="every model")
+        others = rows[~rows["model"].isin(GUESSES)]
+        axes.plot(
+            others["value"], [below] * len(others), "|", color=style.GREY, label="every model"
+        )
+        _mark_constants(axes, others, [below] * len(others), style.GREY, 4)
         own = rows.loc[rows["model"] == "person_mean", "value"]
         label = "the person's own rate, with no sensor"
         axes.plot(own, below, "D", color=style.INK, mfc="white", ms=5, label=label)

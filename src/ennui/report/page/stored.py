@@ -9,9 +9,9 @@ from ennui.core.study import read_json
 
 SCOPES = {"thesis": "all", "thesis_unshuffled": "all", "known_people": "known"}
 WEAK_BASE = (
-    "When these results were stored, AdaBoost divided the C of an SVM or logistic base by the number of rows, "
-    "which often left a constant. Its scores may understate boosting, and it was a weaker rival "
-    "for the selected model."
+    "When these results were stored, AdaBoost divided the C of an SVM or logistic base by the "
+    "number of rows, which often left a constant. Its scores may understate boosting, and it was a "
+    "weaker rival for the selected model."
 )
 
 

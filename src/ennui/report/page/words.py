@@ -133,8 +133,8 @@ def headline(scores: pd.DataFrame, names: dict[str, str]) -> str:
     among = "thesis's models" if pd.notna(shuffled["approach"]) else "challengers"
     said = (
         f"**On people it has never seen, the selected model has an AUC of {interval(new)}**: "
-        f"{against_chance(new)}. Inner folds picked {name(new)}.\n\nWith {names['thesis']} the best of "
-        f"the {among} by AUC ({name(shuffled)}) has {interval(shuffled)}, and with "
+        f"{against_chance(new)}. Inner folds picked {name(new)}.\n\nWith {names['thesis']} the "
+        f"best of the {among} by AUC ({name(shuffled)}) has {interval(shuffled)}, and with "
         f"{names['thesis_unshuffled']} it has {interval(ordered)}."
     )
     if pick.empty:
