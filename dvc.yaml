@@ -1,5 +1,6 @@
 # Fitting stages write tables to results/. Chapters read them and write to reports/.
 # Nothing is cached or pushed: `dvc repro` in a fresh clone computes it all.
+# Outputs in reports/ persist, and src/ennui/core/outputs.py clears them: it spares a user's files.
 
 stages:
   table:
@@ -226,9 +227,9 @@ stages:
     params: [shuffle, models, boosters]
     outs:
       - results/selection: *plain
-      - reports/scores.csv: *plain
-      - reports/auc.csv: *plain
-      - reports/metrics.json: *plain
+      - reports/scores.csv: &kept {cache: false, persist: true}
+      - reports/auc.csv: *kept
+      - reports/metrics.json: *kept
 
   evidence:
     desc: The audit's checks, refits and tests
@@ -314,9 +315,9 @@ stages:
       - threshold
       - data
     outs:
-      - reports/chapters/exploration.ipynb: *plain
-      - reports/figures/exploration: *plain
-      - reports/tables/exploration: *plain
+      - reports/chapters/exploration.ipynb: *kept
+      - reports/figures/exploration: *kept
+      - reports/tables/exploration: *kept
 
   preparation:
     cmd: python src/stage.py chapter notebooks/02_preparation.ipynb preparation
@@ -338,9 +339,9 @@ stages:
       - profiles.${profile}.search
       - approaches.missing_code
     outs:
-      - reports/chapters/preparation.ipynb: *plain
-      - reports/figures/preparation: *plain
-      - reports/tables/preparation: *plain
+      - reports/chapters/preparation.ipynb: *kept
+      - reports/figures/preparation: *kept
+      - reports/tables/preparation: *kept
 
   binnings:
     cmd: python src/stage.py chapter notebooks/03_targets.ipynb targets
@@ -365,9 +366,9 @@ stages:
       - threshold
       - data
     outs:
-      - reports/chapters/targets.ipynb: *plain
-      - reports/figures/targets: *plain
-      - reports/tables/targets: *plain
+      - reports/chapters/targets.ipynb: *kept
+      - reports/figures/targets: *kept
+      - reports/tables/targets: *kept
 
   approach:
     foreach: [1, 2, 3]
@@ -394,9 +395,9 @@ stages:
         - profiles.${profile}.selection
         - approaches
       outs:
-        - reports/chapters/approach_${item}.ipynb: *plain
-        - reports/figures/approach_${item}: *plain
-        - reports/tables/approach_${item}: *plain
+        - reports/chapters/approach_${item}.ipynb: *kept
+        - reports/figures/approach_${item}: *kept
+        - reports/tables/approach_${item}: *kept
 
   model:
     foreach: ${models}
@@ -425,9 +426,9 @@ stages:
         - shuffle
         - boosters
       outs:
-        - reports/chapters/${key}.ipynb: *plain
-        - reports/figures/${key}: *plain
-        - reports/tables/${key}: *plain
+        - reports/chapters/${key}.ipynb: *kept
+        - reports/figures/${key}: *kept
+        - reports/tables/${key}: *kept
 
   boosted_model:
     foreach: ${boosters}
@@ -455,9 +456,9 @@ stages:
       - profiles.${profile}.search
       - shuffle
     outs:
-      - reports/chapters/comparison.ipynb: *plain
-      - reports/figures/comparison: *plain
-      - reports/tables/comparison: *plain
+      - reports/chapters/comparison.ipynb: *kept
+      - reports/figures/comparison: *kept
+      - reports/tables/comparison: *kept
 
   audit:
     cmd: python src/stage.py chapter notebooks/07_audit.ipynb audit
@@ -480,9 +481,9 @@ stages:
       - profiles.${profile}.search
       - shuffle
     outs:
-      - reports/chapters/audit.ipynb: *plain
-      - reports/figures/audit: *plain
-      - reports/tables/audit: *plain
+      - reports/chapters/audit.ipynb: *kept
+      - reports/figures/audit: *kept
+      - reports/tables/audit: *kept
 
   deployment:
     cmd: python src/stage.py chapter notebooks/08_deployment.ipynb deployment
@@ -513,10 +514,10 @@ stages:
       - deployment.daily_cap
       - deployment.quiet_hours
     outs:
-      - reports/chapters/deployment.ipynb: *plain
-      - reports/figures/deployment: *plain
-      - reports/tables/deployment: *plain
-      - reports/model: *plain
+      - reports/chapters/deployment.ipynb: *kept
+      - reports/figures/deployment: *kept
+      - reports/tables/deployment: *kept
+      - reports/model: *kept
 
   extra:
     foreach: ${extra_chapters}
@@ -535,9 +536,9 @@ stages:
         - src/ennui/report/page
         - src/ennui/stages/chapter.py
       outs:
-        - reports/chapters/${item}.ipynb: *plain
-        - reports/figures/${item}: *plain
-        - reports/tables/${item}: *plain
+        - reports/chapters/${item}.ipynb: *kept
+        - reports/figures/${item}: *kept
+        - reports/tables/${item}: *kept
 
   book:
     desc: Bind the executed notebooks into a site
@@ -563,9 +564,9 @@ stages:
       - boosters
       - extra_chapters
     outs:
-      - reports/index.html: *plain
-      - reports/book: *plain
-      - reports/macros.tex: *plain
+      - reports/index.html: *kept
+      - reports/book: *kept
+      - reports/macros.tex: *kept
 
 metrics:
   - reports/metrics.json

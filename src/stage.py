@@ -21,14 +21,16 @@ def main(name: str, *arguments: str) -> None:
     # joblib replaces a worker that has grown, as by importing TensorFlow. No work is lost.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs")
 
-    from ennui.core import lock
+    from ennui.core import lock, outputs
     from ennui.core.errors import InputError
     from ennui.core.study import Study
 
     study = Study(Path.cwd())
     lock.start_stage(study)
     try:
-        importlib.import_module(f"ennui.stages.{name}").run(study, *arguments)
+        stage = importlib.import_module(f"ennui.stages.{name}")
+        with outputs.replacing(study, outputs.of_stage(name, *arguments)):
+            stage.run(study, *arguments)
     except InputError as error:
         sys.exit(f"Error: {error}")
     gc.freeze()  # so that the exit does not search every library for garbage

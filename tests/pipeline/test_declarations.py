@@ -9,6 +9,7 @@ import pytest
 from dvc.repo import Repo
 
 from ennui import models
+from ennui.core import outputs
 from ennui.core.errors import InputError
 from ennui.core.params import Section, read_yaml, validate
 from ennui.data.simulate import simulate
@@ -92,6 +93,15 @@ def test_the_main_pipeline_reaches_only_the_companions_chapters(stages):
         assert not any(
             p.is_relative_to(SOURCE / "ennui" / "companions") for p in needed_by(stage.cmd)
         )
+
+
+def test_dvc_deletes_no_report_and_the_stage_clears_the_same_ones(every_stage):
+    for stage in every_stage:
+        reports = [out for out in stage.outs if out.def_path.startswith("reports/")]
+        assert all(out.persist for out in reports), stage.addressing
+        if not stage.always_changed:
+            cleared = [f"reports/{name}" for name in outputs.of_stage(*stage.cmd.split()[2:])]
+            assert sorted(out.def_path for out in reports) == sorted(cleared)
 
 
 def test_imports_run_one_way():

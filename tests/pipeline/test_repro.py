@@ -255,6 +255,20 @@ def test_verify_passes_on_the_recorded_scores_and_on_nothing_else(own_table, mon
     assert len(verify.compare(true, true.iloc[1:])) == 3
 
 
+def test_a_rerun_keeps_added_files_and_sets_edited_ones_aside(own_table):
+    before, folder = reports(own_table), own_table / "reports"
+    added = {folder / name / "mine.png": b"mine" for name in ("figures/targets", "model", "book")}
+    edited = ["scores.csv", "index.html", "chapters/targets.ipynb"]
+    for path, content in (added | {folder / name: b"edited" for name in edited}).items():
+        path.write_bytes(content)
+    said = call(own_table, "ennui", "run", "--out", ".")
+    assert reports(own_table) == before | added
+    for name in edited:
+        assert (own_table / "set-aside" / name).read_bytes() == b"edited"
+        assert f"set-aside/{name}" in said
+    assert repro(own_table) == []
+
+
 def test_a_failure_in_an_edited_chapter_is_one_message_and_the_edit_stays(own_table):
     notebook = own_table / "notebooks" / "03_targets.ipynb"
     original = notebook.read_text()

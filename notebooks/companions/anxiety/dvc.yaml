@@ -98,6 +98,6 @@ stages:
       - src/ennui/stages/chapter.py
       - src/ennui/stages/companion_chapters.py
     outs:
-      - reports/chapters/anxiety: *plain
-      - reports/figures/anxiety: *plain
-      - reports/tables/anxiety: *plain
+      - reports/chapters/anxiety: &kept {cache: false, persist: true}
+      - reports/figures/anxiety: *kept
+      - reports/tables/anxiety: *kept

@@ -92,6 +92,6 @@ stages:
       - src/ennui/stages/chapter.py
       - src/ennui/stages/companion_chapters.py
     outs:
-      - reports/chapters/fdcn: *plain
-      - reports/figures/fdcn: *plain
-      - reports/tables/fdcn: *plain
+      - reports/chapters/fdcn: &kept {cache: false, persist: true}
+      - reports/figures/fdcn: *kept
+      - reports/tables/fdcn: *kept

@@ -65,6 +65,6 @@ stages:
       - src/ennui/stages/chapter.py
       - src/ennui/stages/companion_chapters.py
     outs:
-      - reports/chapters/genes: *plain
-      - reports/figures/genes: *plain
-      - reports/tables/genes: *plain
+      - reports/chapters/genes: &kept {cache: false, persist: true}
+      - reports/figures/genes: *kept
+      - reports/tables/genes: *kept

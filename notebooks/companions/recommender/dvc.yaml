@@ -88,6 +88,6 @@ stages:
       - src/ennui/stages/chapter.py
       - src/ennui/stages/companion_chapters.py
     outs:
-      - reports/chapters/recommender: *plain
-      - reports/figures/recommender: *plain
-      - reports/tables/recommender: *plain
+      - reports/chapters/recommender: &kept {cache: false, persist: true}
+      - reports/figures/recommender: *kept
+      - reports/tables/recommender: *kept

@@ -152,6 +152,6 @@ stages:
       - src/ennui/stages/chapter.py
       - src/ennui/stages/companion_chapters.py
     outs:
-      - reports/chapters/topology: *plain
-      - reports/figures/topology: *plain
-      - reports/tables/topology: *plain
+      - reports/chapters/topology: &kept {cache: false, persist: true}
+      - reports/figures/topology: *kept
+      - reports/tables/topology: *kept

@@ -1,6 +1,5 @@
 """Lay out a study folder and run DVC in it."""
 
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from ennui import models
-from ennui.core import lock
+from ennui.core import lock, outputs
 from ennui.core.errors import InputError
 from ennui.core.params import write_yaml
 from ennui.core.study import Study
@@ -37,8 +36,8 @@ def run(
             if not files.update(out, table):
                 parameters.as_stored(params, out)
             write_yaml(out / "params.yaml", params)
-            _clear_dropped_models(study)
             lock.mend(study)
+            _clear_dropped_models(study)
             repro(study, scheduler, *([until] if until else []))
     except Timeout:
         raise InputError(f"Another run is at work in {out}. Wait for it to end.") from None
@@ -47,7 +46,6 @@ def run(
 
 def _clear_dropped_models(study: Study) -> None:
     """No stage would update their chapters, which would go on showing old results."""
-    for model in set(models.names()) - set(study.params.all_models):
-        (study.reports / "chapters" / f"{model}.ipynb").unlink(missing_ok=True)
-        for kind in ("figures", "tables"):
-            shutil.rmtree(study.reports / kind / model, ignore_errors=True)
+    dropped = sorted(set(models.names()) - set(study.params.all_models))
+    with outputs.replacing(study, [path for name in dropped for path in outputs.of_chapter(name)]):
+        pass

@@ -45,7 +45,8 @@ To change the study, edit `params.yaml` or a notebook in `notebooks/`, and run h
 
     ennui run --out .
 
-Only what changed is computed again. `dvc repro` does the same.
+Only what changed is computed again. `dvc repro` does the same. A file that you edit in `reports/`
+is moved to `set-aside/` before it is written again.
 """,
 }
 

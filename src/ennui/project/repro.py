@@ -9,6 +9,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
+from ennui.core import outputs
 from ennui.core.errors import InputError
 from ennui.core.study import Study
 from ennui.core.workers import SCHEDULER, WATCHED
@@ -18,7 +19,7 @@ from ennui.phone import NO_MODEL
 LOG = "run.log"
 STAGE = re.compile(r"Running stage '(.+)'")
 TASKS = re.compile(r".+: \d+/\d+")
-NOTE = re.compile(f"Resuming |Waiting for |{NO_MODEL}")
+NOTE = re.compile(f"Resuming |Waiting for |{NO_MODEL}|{outputs.SET_ASIDE}")
 
 
 def repro(study: Study, scheduler: str | None, *targets: str) -> None:
@@ -29,6 +30,7 @@ def repro(study: Study, scheduler: str | None, *targets: str) -> None:
     )
     stage, said = "", list[str]()
     with (
+        outputs.despite_dvc(study),
         log.open("w", encoding="utf-8", buffering=1) as kept,
         console.status("Looking for changes") as status,
         subprocess.Popen(
@@ -51,7 +53,7 @@ def repro(study: Study, scheduler: str | None, *targets: str) -> None:
             elif TASKS.fullmatch(line):
                 status.update(Text(line))
             elif NOTE.match(line):
-                console.print(line)
+                console.print(line, soft_wrap=True)
     if process.returncode:
         raise InputError(_cause(stage, said, log))
     if not stage:
