@@ -107,7 +107,7 @@ def load(source: Path) -> Model:
     found = [source] if source.is_file() else sorted(folder.glob("[!.]*.tflite"))
     card = folder / "README.md"
     if not found and card.is_file() and NO_MODEL.encode() in card.read_bytes():
-        raise InputError(f"{NO_MODEL} in {source}. {card} says why.")
+        raise InputError(f"{NO_MODEL}. {card} says why.")
     if len(found) != 1:
         raise InputError(
             f"{source} holds {len(found) or 'no'} exported models. Give one's .tflite file, or a "
