@@ -261,7 +261,7 @@ def test_recalibration_helps_only_where_people_differ(spread, helps):
     rng, person = np.random.default_rng(0), np.arange(1500) // 50
     moment = rng.normal(size=1500)
     y = rng.random(1500) < expit(moment + spread * rng.normal(size=30)[person])
-    rows = pd.DataFrame({"person": person, "time": pd.NaT})
+    rows = pd.DataFrame({"person": person, "time": pd.date_range("2020-01-01", periods=1500)})
     tested = pd.DataFrame({"positive": y, "score": expit(moment), "rate": 0.5})
     found = personal.gains(rows, tested, 6).query("guess == 'score'").iloc[-1]
     assert (found["low"] > 0) == helps

@@ -147,8 +147,6 @@ class Deployment(Chapter):
 
     @with_model
     def personal(self) -> None:
-        if self.rows["time"].isna().all():
-            return self.say("The table has no times, so no answer is known to follow another.")
         found = personal.gains(self.rows, self.tested, self.study.params.budget.folds.gap_hours)
         if found.empty:
             return self.say(words.NO_LATER_ANSWERS)
