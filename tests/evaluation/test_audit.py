@@ -63,6 +63,48 @@ def test_coarse_features_that_repeat_by_chance_are_no_fault(x, rng):
     assert not checks.duplicates((x > 0).astype(float), PERSON, rng).flagged
 
 
+def one_hot(rng, levels, prefix="place"):
+    return pd.get_dummies(rng.integers(levels, size=ROWS), prefix, " = ", dtype=float)
+
+
+def counts(rng):
+    return pd.DataFrame(1.0 + rng.poisson(20, (ROWS, 2)), columns=["calls", "texts"])
+
+
+DEPENDENT = {
+    "one category": lambda x, rng: x[["a", "b"]].join(one_hot(rng, 3)),
+    "many rare flags": lambda x, rng: counts(rng)[["calls"]].join(one_hot(rng, 20)),
+    "only flags": lambda x, rng: one_hot(rng, 6).join(one_hot(rng, 12, "company")),
+    "a timetable": lambda x, rng: counts(rng).assign(
+        weekday=x.index % 7, hour=8 + x.index % 7 + (x["a"] > 0)
+    ),
+    "a total": lambda x, rng: counts(rng).eval("total = calls + texts"),
+    "a ratio": lambda x, rng: counts(rng).eval("ratio = calls / texts"),
+    "a product": lambda x, rng: x[["a", "b"]].eval("c = a * b"),
+    "a clock face": lambda x, rng: pd.DataFrame({"hour": rng.integers(840, size=ROWS) / 60}).eval(
+        "sine = sin(hour / 4)\ncosine = cos(hour / 4)"
+    ),
+    "traits": lambda x, rng: x.iloc[PERSON, :3].set_axis(x.index).join(counts(rng)["calls"]),
+    "resting together": lambda x, rng: x.where(x["a"] > 0, 0, axis=0),
+    "missing together": lambda x, rng: x.where(x["a"] > 0, axis=0).join(one_hot(rng, 3)),
+}
+
+
+@pytest.mark.parametrize("kind", DEPENDENT)
+def test_independent_rows_of_dependent_columns_are_no_copies(x, rng, kind):
+    assert not checks.duplicates(DEPENDENT[kind](x, rng), PERSON, rng).flagged
+
+
+@pytest.mark.parametrize("coarse", [False, True])
+def test_copies_are_found_beside_dependent_columns(x, rng, coarse):
+    x = pd.DataFrame(rng.integers(2, size=(ROWS, 30))) if coarse else x.eval("g = a + b")
+    x = x.join(one_hot(rng, 4))
+    x.iloc[:30] = x.iloc[-30:].to_numpy()
+    found = checks.duplicates(x, PERSON, rng)
+    assert found.flagged
+    assert "10.0% have a near copy" in found.finding
+
+
 def test_missing_sensors_that_tell_people_apart_are_named(x, rng):
     for bit, name in enumerate("abcd"):
         x[name] = x[name].mask((PERSON >> bit) % 2 == 1)
@@ -81,7 +123,7 @@ def test_a_feature_that_is_the_rating_is_named(x, positive, named):
 def test_positives_from_a_few_people_are_noticed():
     found = checks.concentration(PERSON, (PERSON < 3) | (np.arange(ROWS) % 20 == 0))
     assert found.flagged
-    assert f"gave {60 / 87:.0%}" in found.finding
+    assert "gave at least half" in found.finding
 
 
 @pytest.mark.parametrize("column", ["outer", "inner1", "known"])
@@ -147,6 +189,24 @@ def test_true_probabilities_are_calibrated(rng):
     assert ((found["rate"] - found["score"]).abs() < 3 * found["error"]).all()
     binomial = np.sqrt(found["score"] * (1 - found["score"]) / 600)
     np.testing.assert_allclose(found["error"], binomial, rtol=0.3)
+
+
+def test_no_group_of_the_calibration_is_one_persons_own_rate(rng):
+    """Scores that tell people apart sort the rows by person, and one person is very busy."""
+    person = np.r_[PERSON, np.full(400, 12)]
+    tested = pd.DataFrame({"person": person, "score": person, "positive": rng.random(1000) < 0.5})
+    found = calibration(tested)
+    assert found["rows"].sum() == 1000
+    for group in np.split(np.sort(person), found["rows"].cumsum().to_numpy()[:-1]):
+        rows = np.unique(group, return_counts=True)[1]
+        assert len(rows) >= 5
+        assert rows.max() <= len(group) / 2
+
+
+def test_no_check_gives_a_number_for_a_feature_of_four_people(x, positive):
+    x["dose"] = pd.Series(10.0 * positive + PERSON).where(PERSON < 4)
+    found = checks.of_table(x, pd.Series(PERSON), positive, 0)
+    assert not [name for each in found for name in each.named if name.startswith("dose (")]
 
 
 def test_a_fold_does_not_choose_its_own_candidate():

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ennui.evaluation.audit.dependence import COMMON, distinct_measures, is_trait
+
 MOST_ANCHORS, MOST_PAIRS = 100, 500
 FEWEST_COLUMNS, FEWEST_PATTERNS = 3, 20
-COMMON = 0.05  # a value of more rows than this share, such as a resting sensor's 0, is no copy
-SAME_MEASURE = 0.95  # the rank correlation of two columns that count as one
 TELLING = 0.1  # the share of rows, beyond chance
 
 
@@ -38,8 +38,7 @@ def repeated_block(x: pd.DataFrame, person: np.ndarray, rng: np.random.Generator
 
 def _rare(values: pd.Series, person: np.ndarray) -> pd.Series:
     counts = values.map(values.value_counts())
-    fixed = (values.groupby(person).nunique() <= 1).all() and len(set(person)) < len(person)
-    return values.where((counts <= COMMON * len(values)) & (not fixed))
+    return values.where((counts <= COMMON * len(values)) & (not is_trait(values, person)))
 
 
 def _tying_with(rare: pd.DataFrame, anchor: str, rng: np.random.Generator) -> pd.Index:
@@ -53,8 +52,7 @@ def _tying_with(rare: pd.DataFrame, anchor: str, rng: np.random.Generator) -> pd
 
 def _measures(block: pd.DataFrame) -> bool:
     """Whether it holds enough different things: a count and its logarithm always tie together."""
-    alike = block.head(5_000).rank().corr().abs().to_numpy() >= SAME_MEASURE
-    return (~np.triu(alike, 1).any(axis=0)).sum() >= FEWEST_COLUMNS
+    return block.shape[1] >= FEWEST_COLUMNS and distinct_measures(block).shape[1] >= FEWEST_COLUMNS
 
 
 def _copied(block: pd.DataFrame) -> float:

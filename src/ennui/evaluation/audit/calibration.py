@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from ennui.data.table import FEWEST_PEOPLE
+
 BINS, FEWEST_ROWS = 10, 20
 
 
@@ -10,11 +12,24 @@ def calibration(tested: pd.DataFrame) -> pd.DataFrame:
     """Groups of equal size by score. A group's error is counted over people, not over rows."""
     count = int(np.clip(len(tested) // FEWEST_ROWS, 1, BINS))
     place = np.ceil(tested["score"].rank(method="first", pct=True) * count)
+    place = _merge_personal(place, tested["person"])
     groups = tested.groupby(place)
     found = groups.agg(score=("score", "mean"), rate=("positive", "mean"), rows=("score", "size"))
     surplus = tested["positive"] - groups["positive"].transform("mean")
     error = surplus.groupby([place, tested["person"]]).sum().pow(2).groupby(level=0).sum() ** 0.5
     return found.assign(error=error / found["rows"]).reset_index(drop=True)
+
+
+def _merge_personal(group: pd.Series, person: pd.Series) -> pd.Series:
+    """A group of a few people, or mostly of one, would give their own rate. It joins the next."""
+    while group.nunique() > 1:
+        shares = person.groupby(group).value_counts(normalize=True).groupby(level=0)
+        personal = (shares.size() < FEWEST_PEOPLE) | (shares.max() > 0.5)
+        if not personal.any():
+            break
+        lower = min(personal.argmax(), len(personal) - 2)
+        group = group.replace(*personal.index[lower : lower + 2])
+    return group
 
 
 def brier(tested: pd.DataFrame) -> float:

@@ -9,13 +9,20 @@ from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.model_selection import cross_val_predict
 from sklearn.neighbors import NearestNeighbors
 
+from ennui.data.table import FEWEST_PEOPLE
 from ennui.evaluation.audit.blocks import repeated_block
+from ennui.evaluation.audit.dependence import (
+    distinct_measures,
+    scramble,
+    standardise,
+    without_computed,
+)
 from ennui.evaluation.folds import EARLIER, LATER, UNUSED
 from ennui.evaluation.metrics import auc
-from ennui.models.shared.mixed import Standardiser
 
 MOST_ROWS = 2_000  # that a costly check looks at
 NEAR = 0.05  # of the usual distance between two rows
+NEIGHBOURS, HALVINGS = 10, 11  # a near copy lies in 2 ** -11 of the space that ten neighbours fill
 REPEATED, TELLING, LEAKING, FEW = 0.01, 0.1, 0.95, 3  # where each check speaks up
 FEWEST_VALUES, MOST_PEOPLE = 20, 100
 
@@ -34,24 +41,18 @@ def of_table(x: pd.DataFrame, people: pd.Series, positive: np.ndarray, seed: int
     return [
         duplicates(x, person, rng),
         identity(x, person, rng),
-        leak(x, positive),
+        leak(_of_enough_people(x, person), positive),
         concentration(person, positive),
     ]
 
 
 def duplicates(x: pd.DataFrame, person: np.ndarray, rng: np.random.Generator) -> Finding:
-    """A few coarse features repeat by chance, so the count is set against scrambled columns."""
-    z = Standardiser(x.to_numpy(), ranks=False)(x.to_numpy())
-    asked = rng.permutation(len(z))[:MOST_ROWS]
-    reach = NEAR * np.median(np.linalg.norm(z[asked] - z[np.roll(asked, 1)], axis=1))
-
-    def twins(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        distance, found = NearestNeighbors(n_neighbors=2).fit(rows).kneighbors(rows[asked])
-        other = np.where(found[:, 0] == asked, found[:, 1], found[:, 0])
-        return distance[:, 1] <= reach + 1e-6, other
-
-    (near, other), chance = twins(z), twins(rng.permuted(z, axis=0))[0].mean()
-    noise = 3 * np.sqrt(4 * chance * (1 - chance) / len(asked))  # rows come in pairs, on both sides
+    """Coarse features repeat by chance, so the count is set against scrambled columns."""
+    kept, asked = without_computed(distinct_measures(x)), rng.permutation(len(x))[:MOST_ROWS]
+    near, other = _near_copies(standardise(kept), asked)
+    chance = _near_copies(scramble(kept, person, rng), asked)[0].mean()
+    # Rows come in pairs, on both sides. A chance of zero is only an estimate.
+    noise = 3 * np.sqrt(4 * max(chance * (1 - chance), REPEATED / 2) / len(asked))
     across = (near & (person[asked] != person[other])).mean()
     whose = f" ({across:.1%} under another person)" * (len(set(person)) < len(person))
     block = repeated_block(x, person, rng)
@@ -69,6 +70,26 @@ def duplicates(x: pd.DataFrame, person: np.ndarray, rng: np.random.Generator) ->
         "that belong to one person. If only a block repeats, trust the held-out people alone.",
         block.columns[:8] if block and in_part else [],
     )
+
+
+def _near_copies(z: np.ndarray, asked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Whether each row asked for has a near copy, and its nearest row.
+
+    Dependent columns crowd the rows into fewer dimensions, and there a copy has to be nearer.
+    """
+    count = min(2 * NEIGHBOURS, len(z) - 1)
+    distance, found = NearestNeighbors(n_neighbors=count + 1).fit(z).kneighbors(z[asked])
+    inner, outer = distance[:, count // 2], distance[:, count]
+    halving = np.median(inner[outer > 0] / outer[outer > 0]) if outer.any() else 0
+    usual = np.median(np.linalg.norm(z[asked] - z[np.roll(asked, 1)], axis=1))
+    reach = np.minimum(NEAR * usual, inner * halving**HALVINGS)
+    nearest = np.where(found[:, 0] == asked, found[:, 1], found[:, 0])
+    return distance[:, 1] <= reach + 1e-5, nearest
+
+
+def _of_enough_people(x: pd.DataFrame, person: np.ndarray) -> pd.DataFrame:
+    """The features about which a number may be published."""
+    return x.loc[:, x.notna().groupby(person).any().sum() >= FEWEST_PEOPLE]
 
 
 def identity(x: pd.DataFrame, person: np.ndarray, rng: np.random.Generator) -> Finding:
@@ -89,12 +110,14 @@ def identity(x: pd.DataFrame, person: np.ndarray, rng: np.random.Generator) -> F
     commonest, by_all = pd.Series(who).value_counts(normalize=True).max(), accuracy(some)
     gaps = some.isna().loc[:, some.isna().any()]
     by_gaps = f" Its gaps alone do so in {accuracy(gaps):.0%}." if gaps.shape[1] else ""
-    shares = between_people(pd.concat([some.rank(), gaps.add_suffix(" is missing")], axis=1), who)
+    ranks = _of_enough_people(some, who).rank()
+    shares = between_people(pd.concat([ranks, gaps.add_suffix(" is missing")], axis=1), who)
+    telling = bool(by_all >= commonest + TELLING)
     return Finding(
         name,
-        bool(by_all >= commonest + TELLING),
-        f"A row's features name its person, among {len(set(who))}, in {by_all:.0%} of cases, where "
-        f"naming the most active gives {commonest:.0%}.{by_gaps}",
+        telling,
+        f"A row's features name its person, among {len(set(who))}, in {by_all:.0%} of cases: "
+        f"{'well' if telling else 'not far'} above always naming the most active.{by_gaps}",
         "On folds of rows a model can score by recognising people. Trust only the scores on "
         "held-out people, and drop features that describe the phone.",
         [f"{feature} ({share:.0%})" for feature, share in shares[shares >= 0.2].head(8).items()],
@@ -123,7 +146,7 @@ def leak(x: pd.DataFrame, positive: np.ndarray) -> Finding:
     return Finding(
         "A feature that gives the rating away",
         bool(strength.max() >= LEAKING),
-        best if len(strength) else "One class has too few rows to check.",
+        best if len(strength) else "There are too few rows or people to check.",
         "No sensor is that good. Drop a feature that is a self-report, or is computed from one.",
         [f"{name} ({value:.2f})" for name, value in strength[strength >= LEAKING].head(8).items()],
     )
@@ -136,7 +159,7 @@ def concentration(person: np.ndarray, positive: np.ndarray) -> Finding:
         "A few people give most positives",
         bool(share >= 0.5),
         f"{len(given)} of the {len(set(person))} people were ever positive. The {FEW} with most "
-        f"positives gave {share:.0%} of them.",
+        f"positives gave {'at least' if share >= 0.5 else 'under'} half of them.",
         "The result is about those few. More people will help, and more answers from the same "
         "will not.",
     )
