@@ -1,10 +1,12 @@
 """Chapter 4: what one approach does to the features."""
 
+import numpy as np
 import pandas as pd
 import seaborn as sns
 
-from ennui.data.table import features
-from ennui.report.page import style
+from ennui.data.table import FEWEST_PEOPLE, features
+from ennui.evaluation.approaches.scaling import as_prepared
+from ennui.report.page import privacy, style
 from ennui.report.page.chapter import Chapter
 from ennui.report.page.words import APPROACHES, count, listed
 
@@ -15,7 +17,8 @@ class Approach(Chapter):
     def __init__(self, study: str, number: int) -> None:
         super().__init__(study, f"approach_{number}")
         self.number, self.colour = number, style.APPROACH_COLOURS[number]
-        self.x = features(self.study.load("table/rows"))
+        rows = self.study.load("table/rows")
+        self.x, self.person = features(rows), rows["person"]
 
     def title(self) -> None:
         self.say(f"# Approach {self.number}: {APPROACHES[self.number]}")
@@ -40,14 +43,25 @@ class Approach(Chapter):
         self.figure(name, figure, caption)
         self.save(name, values.rename_axis("feature").reset_index(name=label))
 
+    def _withheld(self, names: pd.Index) -> None:
+        if len(names):
+            self.say(f"Withheld, as they rest on too few people: the numbers for {listed(names)}.")
+
     def _squeezed(self) -> None:
-        known = self._load("all").where(self.x.notna())
-        left = (known.max() - known.min())[self.x.isna().any()].sort_values(kind="stable")
+        gappy = self.x.loc[:, self.x.isna().any()]
         self.say(
-            f"Every feature is kept. The missing code stands in {count(len(left), 'feature')}."
+            f"Every feature is kept. The missing code stands in {count(gappy.shape[1], 'feature')}."
         )
+        # With the code known, the share of the true range would give the highest reading away.
+        shown = gappy if self.simulated else privacy.top_code(gappy, self.person)
+        self._withheld(gappy.columns.difference(shown.columns))
+        code = self.study.params.approaches.missing_code
+        known = as_prepared(shown, np.arange(len(shown)), code).where(shown.notna())
+        left = (known.max() - known.min()).sort_values(kind="stable")
         if not left.empty:
             caption = "How much of the scaled range the real readings keep; the tightest first."
+            if not self.simulated:
+                caption += f" Each end is the mean of the outermost {FEWEST_PEOPLE} people."
             self._bars("squeezed", left, "share of the range from 0 to 1", caption)
             self.say(
                 f"In {(left < 0.1).sum()} of them the readings keep less than a tenth of the "
@@ -63,7 +77,9 @@ class Approach(Chapter):
             f"dropped. That changes {count(clipped.sum(), 'value')} in "
             f"{count(len(clipped), 'feature')}."
         )
-        if not clipped.empty:
+        rare = clipped.index.difference(privacy.publishable(self.x, self.person).columns)
+        self._withheld(rare)
+        if not (clipped := clipped.drop(rare)).empty:
             self._bars("outliers", clipped, "values clipped", "The features with most outliers.")
 
     def _regressors(self) -> None:
@@ -78,6 +94,10 @@ class Approach(Chapter):
         if trials.empty:
             return
         table = trials.pivot(index="feature", columns="regressor", values="rmse")
+        if not self.simulated:
+            personal = table.index[privacy.is_personal(self.x[table.index], self.person)]
+            self._withheld(personal)
+            table.loc[personal] = np.nan
         table = table.join(
             trials[trials["chosen"]].set_index("feature")["regressor"].rename("chosen")
         )

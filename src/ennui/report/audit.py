@@ -4,10 +4,12 @@ import numpy as np
 import pandas as pd
 
 from ennui.core.study import NO_APPROACH
+from ennui.data.table import FEWEST_PEOPLE
 from ennui.report.page import dots, evidence, style, verdict, words
 from ennui.report.page.chapter import Chapter
 
 MOST_FEATURES = 12
+SMALL_FOLD = f"a fold has fewer than {FEWEST_PEOPLE} people"
 
 
 class Audit(Chapter):
@@ -16,9 +18,18 @@ class Audit(Chapter):
         self.audit = self.study.load_json("audit/audit")
         self.protocols = words.protocols(self.study.params.shuffle, self.scores)
         self.colour = style.PROTOCOL_COLOURS["new_people"]
+        self.assigned = self.study.load("folds")
+        self.small_folds = self.assigned.groupby("outer")["person"].nunique().min() < FEWEST_PEOPLE
 
     def _table(self, name: str) -> pd.DataFrame:
         return pd.DataFrame(self.audit[name]).fillna(np.nan).infer_objects()
+
+    def _over_folds(self, name: str) -> tuple[pd.DataFrame, str]:
+        """A table of means and ranges over the outer folds, and its figure's caption."""
+        if self.small_folds:
+            caption = f"The mean over the outer folds. The range is withheld: {SMALL_FOLD}."
+            return self._table(name).assign(min=np.nan, max=np.nan), caption
+        return self._table(name), "The mean and the range over the outer folds."
 
     def verdict(self) -> None:
         self.say(verdict.in_words(self.scores))
@@ -90,23 +101,21 @@ class Audit(Chapter):
             self.say(f"**{check}: {result}.** {words.text(finding)}{todo}")
 
     def folds(self) -> None:
-        people = self.study.load("folds").filter(regex="^(person|outer|inner)").drop_duplicates()
+        people = self.assigned.filter(regex="^(person|outer|inner)").drop_duplicates()
+        people = people.sort_values("person")
         names = {f"inner{n}": f"inner fold in {n + 1}" for n in range(people["outer"].max() + 1)}
         table = (people.set_index("person") + 1).astype("Int64").replace(0, pd.NA).reset_index()
         self.save("folds", table.rename(columns=names | {"outer": "outer fold"}))
-        sizes = (
-            self.study.load("folds")
-            .groupby("outer")
-            .agg(
-                people=("person", "nunique"),
-                answers=("person", "size"),
-                positive=("positive", "sum"),
-            )
+        sizes = self.assigned.groupby("outer").agg(
+            people=("person", "nunique"), answers=("person", "size"), positive=("positive", "sum")
         )
+        if self.small_folds:  # the totals are known, so one row cannot be withheld alone
+            sizes = sizes[["people"]]
+            self.say(f"Each fold's answers and positives are withheld: {SMALL_FOLD}.")
         self.table("fold_sizes", sizes.set_axis(sizes.index + 1).reset_index(names="outer fold"))
         self.say(
-            "[Every person's folds](../tables/audit/folds.csv) are published, with people "
-            "numbered in the order in which they first appear in the table."
+            "[Every person's folds](../tables/audit/folds.csv) are published, under labels whose "
+            "key stays with the private results."
         )
 
     def permutation(self) -> None:
@@ -147,7 +156,10 @@ class Audit(Chapter):
         )  # fmt: skip
         axes.set(xlabel="mean score", ylabel="share of positive answers", ylim=(-0.02, 1.02))
         style.legend_above(figure, axes)
-        caption = "Held-out answers in groups of equal size by score, with two standard errors."
+        caption = (
+            "Held-out answers in groups by score, with two standard errors. A group of fewer than "
+            f"{FEWEST_PEOPLE} people, or mostly of one, is joined to the next."
+        )
         self.figure("calibration", figure, caption)
         self.save("calibration", found)
         better = brier["selected"] < brier["person_mean"]
@@ -158,7 +170,7 @@ class Audit(Chapter):
         )
 
     def importance(self) -> None:
-        found = self._table("importance")
+        found, caption = self._over_folds("importance")
         top = found.head(MOST_FEATURES)
         figure, axes = style.canvas(1 + 0.24 * len(top))
         axes.axvline(0, color=style.GREY, linewidth=1)
@@ -166,9 +178,9 @@ class Audit(Chapter):
         axes.plot(top["mean"], top.index, "o", color=self.colour)
         axes.set(yticks=top.index, yticklabels=top["feature"], ylim=(len(top) - 0.5, -0.5))
         axes.set_xlabel("fall in held-out AUC when the feature is scrambled")
-        self.figure("importance", figure, "The mean and the range over the outer folds.")
+        self.figure("importance", figure, caption)
         self.save("importance", found)
-        always = top.loc[top["min"] > 0, "feature"]
+        always = self._table("importance").head(MOST_FEATURES).query("min > 0")["feature"]
         self.say(
             f"Scrambling lowers the AUC in every fold for {words.listed(always)}."
             if len(always)
@@ -176,7 +188,7 @@ class Audit(Chapter):
         )
 
     def learning_curve(self) -> None:
-        found = self._table("learning")
+        found, caption = self._over_folds("learning")
         figure, axes = style.canvas(2.8)
         axes.axhline(0.5, color=style.GREY, linewidth=1, label="guessing")
         axes.fill_between(
@@ -187,7 +199,7 @@ class Audit(Chapter):
         )
         axes.set(xlabel="people in training", ylabel="AUC on new people", xlim=(0, None))
         style.legend_above(figure, axes)
-        self.figure("learning_curve", figure, "The mean and the range over the outer folds.")
+        self.figure("learning_curve", figure, caption)
         self.save("learning_curve", found)
         half, whole = found.iloc[-2], found.iloc[-1]
         self.say(

@@ -2,20 +2,28 @@
 
 import textwrap
 
+import numpy as np
 import pandas as pd
 import seaborn as sns
 
-from ennui.report.page import style
+from ennui.data.table import FEWEST_PEOPLE, features
+from ennui.evaluation.approaches.scaling import as_prepared
+from ennui.report.page import privacy, style
 from ennui.report.page.chapter import Chapter
-from ennui.report.page.privacy import FEWEST_VALUES, describe, middle
 from ennui.report.page.words import text
+
+GROUPED = f"A bar holds at least {FEWEST_PEOPLE} people, and rarer readings are pooled or withheld."
 
 
 class Preparation(Chapter):
     def __init__(self, study: str) -> None:
         super().__init__(study, "preparation")
         self.rows = self.study.load("table/rows")
-        self.scaled = self.study.load("approaches/1/all")
+        self.x, self.person = features(self.rows), self.rows["person"]
+        # A scaled reading beside an unscaled one would give the extremes away.
+        shown = self.x if self.simulated else privacy.top_code(self.x, self.person)
+        code = self.study.params.approaches.missing_code
+        self.scaled = as_prepared(shown, np.arange(len(shown)), code)
         self.about = self.study.load_json("table/about")
 
     def removed(self, kind: str) -> None:
@@ -48,12 +56,12 @@ class Preparation(Chapter):
         )
         figure, grid = style.canvas(2.2, 1, len(names), squeeze=False)
         for axes, name in zip(grid.flat, names, strict=True):
-            common = middle(self.rows[name])
+            common = privacy.middle(self.rows[name], self.person)
             whole = common.nunique() < 20
             sns.histplot(x=common, bins=20, discrete=whole, color=style.PLAIN, ax=axes)
             axes.set(xlabel=name.replace("_", " "), ylabel="")
         grid.flat[0].set_ylabel("answers")
-        caption = "The derived features, without the outermost 5% at each end."
+        caption = f"The derived features, without the outermost 5% at each end. {GROUPED}"
         return self.figure("derived", figure, caption)
 
     def _encoded(self) -> None:
@@ -67,34 +75,45 @@ class Preparation(Chapter):
         return self.table("encoded", table)
 
     def scaling(self) -> None:
-        self.say(
-            f"The prepared table has {len(self.scaled):,} rows and {self.scaled.shape[1]} features."
-        )
+        self.say(f"The prepared table has {len(self.x):,} rows and {self.x.shape[1]} features.")
         if self.simulated:
             self.say("The simulator was built to resemble the published columns.")
-        matrix = describe(self.scaled, [0.25, 0.5, 0.75]).drop(columns="count").round(2)
+            matrix = self.scaled.describe().T.drop(columns=["min", "max"])
+        else:
+            self.say(
+                "An extreme is one person's own reading. So for this page alone, each end of a "
+                f"range is the mean of the outermost {FEWEST_PEOPLE} people. {privacy.EMPTY_CELLS}"
+            )
+            matrix = privacy.describe(self.scaled, self.person, [0.25, 0.5, 0.75])
+        matrix = matrix.reindex(self.x.columns).drop(columns="count").round(2)
         published = self.published("features").set_index("feature")[["mean", "std"]]
         if self.like_thesis:
             matrix = matrix.join(published.add_prefix("published (Table 3.5) "))
         self.table("scaled", matrix.reset_index(names="feature"))
 
     def missing_code(self) -> None:
-        gaps = self.rows[self.scaled.columns].isna().mean()
-        gaps = gaps[(gaps > 0) & ((1 - gaps) * len(self.rows) >= FEWEST_VALUES)]
+        missing = self.x[self.scaled.columns].isna()
+        lacking = privacy.count_people(missing.where(missing), self.person)
+        gaps = missing.mean()[lacking >= FEWEST_PEOPLE]
         if gaps.empty:
-            return self.say("No feature of this table has both gaps and enough values to show it.")
+            return self.say(
+                f"To show this, a feature needs readings from {FEWEST_PEOPLE} people and gaps from "
+                f"{FEWEST_PEOPLE}. This table has none."
+            )
         name = (gaps - 0.5).abs().idxmin()
         figure, (before, after) = style.canvas(2.4, 1, 2)
-        sns.histplot(x=middle(self.rows[name]), bins=20, color=style.PLAIN, ax=before)
-        sns.histplot(x=self.scaled[name], bins=40, color=style.APPROACH_COLOURS[1], ax=after)
+        measured = privacy.middle(self.rows[name], self.person)
+        scaled = privacy.microaggregate(self.scaled[name], self.person).dropna()
+        sns.histplot(x=measured, bins=20, color=style.PLAIN, ax=before)
+        sns.histplot(x=scaled, bins=40, color=style.APPROACH_COLOURS[1], ax=after)
         code = self.study.params.approaches.missing_code
         before.set(xlabel="as measured", ylabel="answers")
         after.set(xlabel=f"scaled, with {code:g} for a missing value", ylabel="")
         figure.suptitle(textwrap.shorten(name, 90), size=10)
         caption = "One feature before scaling, without its outermost 5% at each end, and after."
-        self.figure("missing_code", figure, caption)
+        self.figure("missing_code", figure, f"{caption} {GROUPED}")
         known = self.scaled.loc[self.rows[name].notna(), name]
         return self.say(
             f"The feature {text(name)} is missing in {gaps[name]:.0%} of the rows. After scaling, "
-            f"all of its real readings lie within {known.max() - known.min():.1%} of the range."
+            f"its real readings lie within {known.max() - known.min():.1%} of the range."
         )

@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from ennui.report.page import style
+from ennui.data.table import FEWEST_PEOPLE
+from ennui.report.page import privacy, style
 from ennui.report.page.chapter import Chapter
 from ennui.report.page.words import BINNINGS, listed, positive_class
 
@@ -12,6 +13,7 @@ SETTINGS = ["kernel", "degree", "C", "gamma"]
 class Targets(Chapter):
     def __init__(self, study: str) -> None:
         super().__init__(study, "targets")
+        self.rows = self.study.load("table/rows")
         self.classes = self.study.load("targets/classes")
         self.fits = self.study.load("targets/grid")
         self.thesis = self.published("targets").set_index("binning")
@@ -20,11 +22,16 @@ class Targets(Chapter):
     def binnings(self) -> None:
         if self.two_valued:
             return self.say("This rating has two values, which are its classes. Nothing is cut.")
+        if not self.simulated:
+            self.say(
+                f"Each end of a class is a rating that {FEWEST_PEOPLE} people gave, or the mean of "
+                f"the outermost {FEWEST_PEOPLE}. The range of a class of fewer people is withheld."
+            )
         rows = [
             {
                 "binning": BINNINGS[name],
                 "ratings in each class": "; ".join(
-                    f"{c.lowest:.3g} to {c.highest:.3g}" for c in classes.itertuples()
+                    map(self._range, classes.lowest, classes.highest)
                 ),
                 "answers": "/".join(classes["rows"].astype(str)),
             }
@@ -40,6 +47,12 @@ class Targets(Chapter):
                 self.thesis.loc[[*BINNINGS], "counts"]
             )
         return self.table("binnings", table)
+
+    def _range(self, lowest: float, highest: float) -> str:
+        ratings = self.rows["rating"][self.rows["rating"].between(lowest, highest)]
+        if not self.simulated:
+            ratings = privacy.microaggregate(ratings, self.rows["person"]).dropna()
+        return "withheld" if ratings.empty else f"{ratings.min():.3g} to {ratings.max():.3g}"
 
     def grid(self) -> None:
         if self.two_valued:
@@ -83,13 +96,13 @@ class Targets(Chapter):
             return best
         best["published (Table 3.6)"] = self.thesis["accuracy"]
         counts = self.thesis["counts"].str.split("/").explode().astype(int)
-        best["majority class in the thesis"] = counts.groupby("binning").agg(_majority)
+        best["published majority class"] = counts.groupby("binning").agg(_majority)
         return best
 
     def _draw(self, best: pd.DataFrame) -> None:
         sides = {"this study": ("accuracy", "majority class")}
         if self.like_thesis:
-            theirs = ("published (Table 3.6)", "majority class in the thesis")
+            theirs = ("published (Table 3.6)", "published majority class")
             sides["published, on the thesis's data"] = theirs
         figure, [panels] = style.canvas(2.6, 1, len(sides), sharex=True, sharey=True, squeeze=False)
         labels = [BINNINGS[name] for name in best.index]

@@ -34,12 +34,13 @@ class Genes(Companion):
         self.say(f"{text}.")
 
     def data(self) -> None:
-        self.table("data", self.load("data"))
+        table = self.load("data")
+        self.table("data", table.assign(data=table["data"].map(_titled)))
 
     def recovery(self, metric: str) -> None:
         if (scores := where(self.scores, metric=metric)).empty:
             return self.say("None of these experiments has a known network.")
-        parts = {_titled(name): rows for name, rows in scores.groupby("data")}
+        parts = {_titled(name, "\n"): rows for name, rows in scores.groupby("data")}
         figure = panels(parts, "random", label(metric), {"thesis": "all replicates"})
         return self.figure(metric, figure, "How well each method ranks the true edges first.")
 
@@ -53,7 +54,7 @@ class Genes(Companion):
             runs, shown = edges.filter(like="run "), self.params["shown"]
             figure, (left, right) = style.canvas(4.8, 1, 2, width_ratios=[3, 2])
             _draw_network(left, edges.assign(weight=runs.mean(axis=1)).query("weight >= @shown"))
-            left.set_title(_titled(name))
+            left.set_title(_titled(name, "\n"))
             _draw_consistency(right, runs, shown)
             known = " Green edges are true, and grey ones false." * bool(edges["true"].any())
             self.figure(
@@ -65,13 +66,14 @@ class Genes(Companion):
 
     def agreement(self) -> None:
         table = self.load("runs").pivot_table("agreement", "model", "data", sort=False)
-        table = table.map("{:.0%}".format).rename(index=label).rename_axis(columns=None)
-        self.table("agreement", table.reset_index())
+        table = table.map("{:.0%}".format).rename(index=label, columns=_titled)
+        self.table("agreement", table.rename_axis(columns=None).reset_index())
 
     def new_replicates(self) -> None:
         if (scores := where(self.scores, metric="r2")).empty:
             return self.say("There are too few replicates to hold one out.")
-        self.grid("new_replicates", scores, ["data"], "model")
+        titled = scores.assign(data=scores["data"].map(_titled))
+        self.grid("new_replicates", titled, ["data"], "model")
         r2 = scores.pivot(index="data", columns="model", values="value")
         return self.say(
             f"BCHC's network has the higher R² in {(r2['bchc'] > r2['own_past_alone']).sum()} of "
@@ -81,9 +83,9 @@ class Genes(Companion):
         )
 
 
-def _titled(name: str) -> str:
-    """DREAM4 stands among the real data, but is simulated, and its figures must say so."""
-    return f"{name}\n(simulated)" if name.startswith("dream4") else name
+def _titled(name: str, gap: str = " ") -> str:
+    """DREAM4 stands among the real data, but is simulated, and must be called so."""
+    return f"{name}{gap}(simulated)" if name.startswith("dream4") else name
 
 
 def _draw_network(axes: Any, edges: pd.DataFrame) -> None:

@@ -68,6 +68,7 @@ class Recommender(Companion):
         self.table(
             "worked",
             table.rename(columns={"chapter": "the source's way", "standard": "Laplace's"}),
+            origin="Computed from the source's published example",
         )
 
     def data(self) -> None:

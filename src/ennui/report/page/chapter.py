@@ -8,14 +8,16 @@ from pathlib import Path
 import pandas as pd
 from IPython.display import display
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from PIL import Image
 
 from ennui.core.study import Study, write_csv
 from ennui.core.writing import ready, write_text
-from ennui.report.page import latex, style, words
+from ennui.report.page import fonts, latex, style, words
 
 MOST_ROWS = 60
 SIMULATED = "simulated data"
+PUBLISHED = "published"  # the word that marks a source's numbers, in a name, a header or a legend
 
 
 class Chapter:
@@ -48,27 +50,45 @@ class Chapter:
     def figure(self, name: str, figure: Figure, caption: str) -> None:
         """A figure leaves the page as a file, so simulated data are marked on the figure itself."""
         if self.simulated:
-            figure.text(1, 0, SIMULATED, ha="right", va="top", size=8, color=style.GREY)
-        style.shorten_labels(figure)
+            mixed = any(PUBLISHED in text.get_text() for text in figure.findobj(Text))
+            note = SIMULATED + f", except where marked {PUBLISHED}" * mixed
+            figure.text(1, 0, note, ha="right", va="top", size=8, color=style.GREY)
+        marks = fonts.make_legible(figure)
+        style.rewrite_ticks(figure, style.shorten)
         stem = f"figures/{self.name}/{name}"
         png = _save(figure, ready(self.study.reports / stem))
         about = {"image/png": {"alt": caption}, "files": [f"{stem}.png", f"{stem}.pdf"]}
         display({"image/png": base64.b64encode(png).decode()}, metadata=about, raw=True)
         self.say(f"*{words.text(caption)}*")
+        if marks:
+            again = f"Then delete `reports/chapters/{self.name}.ipynb` and run the study again."
+            self.say(f"{fonts.key(marks)} {again}")
 
-    def save(self, name: str, table: pd.DataFrame) -> list[str]:
+    def origin(self, name: str, table: pd.DataFrame) -> str:
+        """Where a table's numbers come from, unless all are from this study's real data."""
+        if name.startswith(PUBLISHED):
+            return "As published by the source, on its own data"
+        if not any(PUBLISHED in str(column) for column in table):
+            return SIMULATED.capitalize() * self.simulated
+        ours = SIMULATED if self.simulated else "computed here"
+        return f"Columns marked {PUBLISHED}: from the source. Other results: {ours}"
+
+    def save(self, name: str, table: pd.DataFrame, origin: str = "") -> list[str]:
         """Write a table without showing it, and give its paths in the reports."""
         csv, tex = (f"tables/{self.name}/{name}.{suffix}" for suffix in ("csv", "tex"))
-        write_csv(self.study.reports / csv, table)
+        origin = origin or self.origin(name, table)
+        write_csv(self.study.reports / csv, table.assign(origin=origin) if origin else table)
         numeric = [kind.kind in "iuf" for kind in table.dtypes]
-        note = SIMULATED.capitalize() * self.simulated
-        write_text(self.study.reports / tex, latex.table(_as_text(table), numeric, note))
+        write_text(self.study.reports / tex, latex.table(_as_text(table), numeric, origin))
         return [csv, tex]
 
-    def table(self, name: str, table: pd.DataFrame) -> None:
-        files = self.save(name, table)
+    def table(self, name: str, table: pd.DataFrame, origin: str = "") -> None:
+        origin = origin or self.origin(name, table)
+        files = self.save(name, table, origin)
         shown = _as_text(table.head(MOST_ROWS))
         markup = shown.to_html(index=False, border=0, classes="tex2jax_ignore")
+        if origin:
+            markup += f"<p><small>{html.escape(origin)}.</small></p>"
         if len(table) > MOST_ROWS:
             whole = html.escape(f"reports/{files[0]}")
             markup += f"<p>The first {MOST_ROWS} of {len(table)} rows. All are in {whole}.</p>"

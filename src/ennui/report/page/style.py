@@ -1,21 +1,18 @@
 """The look of every figure. The colours are Okabe and Ito's colour-blind-safe set."""
 
+from collections.abc import Callable
 from typing import Any
 
 import matplotlib as mpl
 import matplotlib.style
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.font_manager import fontManager
 
 WIDTH = 8.0  # inches
 DPI = 120
 FONT, FONT_SIZE = "DejaVu Sans", 10
 PDF_FONTS = 3  # 42 embeds TrueType, which some publishers ask for; it takes longer
-EAST_ASIAN_FONTS = [  # those of Linux, Windows and macOS, for characters that FONT lacks
-    *["Noto Sans CJK JP", "WenQuanYi Micro Hei", "Microsoft YaHei", "Yu Gothic", "Malgun Gothic"],
-    *["Arial Unicode MS", "Hiragino Sans", "Apple SD Gothic Neo"],
-]
 LONGEST_LABEL = 48
 
 INK, GREY, PALE = "#222222", "#777777", "#c4c4c4"
@@ -31,12 +28,11 @@ APPROACH_COLOURS = {0: PLAIN, 1: "#009E73", 2: "#CC79A7", 3: "#D55E00"}
 
 def apply() -> None:
     matplotlib.style.use("seaborn-v0_8-ticks")
-    installed = set(fontManager.get_font_names())
-    mpl.rcParams["font.family"] = [FONT, *(font for font in EAST_ASIAN_FONTS if font in installed)]
     # A column called "cost in $ or US$" is text, not a formula.
     mpl.rcParams.update(
         {
             "text.parse_math": False,
+            "font.family": FONT,
             "pdf.fonttype": PDF_FONTS,
             **dict.fromkeys(["font.size", "axes.labelsize", "axes.titlesize"], FONT_SIZE),
             **dict.fromkeys(
@@ -64,12 +60,18 @@ def legend_above(figure: Figure, axes: Axes, columns: int = 4) -> None:
     )
 
 
-def shorten_labels(figure: Figure) -> None:
-    """A column can be named by a whole question, which would leave no room for the plot."""
-    half = LONGEST_LABEL // 2
-    for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
+def every_axis(figure: Figure) -> list[Axis]:
+    return [axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)]
+
+
+def rewrite_ticks(figure: Figure, rewrite: Callable[[str], str]) -> None:
+    for axis in every_axis(figure):
         labels = [label.get_text() for label in axis.get_ticklabels()]
-        long = [len(label) > LONGEST_LABEL and "\n" not in label for label in labels]
-        if any(long):
-            cut = [f"{t[:half]}…{t[-half:]}" if c else t for t, c in zip(labels, long, strict=True)]
-            axis.set_ticks(axis.get_ticklocs(), cut)
+        if (changed := list(map(rewrite, labels))) != labels:
+            axis.set_ticks(axis.get_ticklocs(), changed)
+
+
+def shorten(label: str) -> str:
+    """A column can be named by a whole question, which would leave no room for the plot."""
+    half, long = LONGEST_LABEL // 2, len(label) > LONGEST_LABEL and "\n" not in label
+    return f"{label[:half]}…{label[-half:]}" if long else label
