@@ -42,7 +42,7 @@ def without_computed(x: pd.DataFrame) -> pd.DataFrame:
     x = x[x.nunique().sort_values(kind="stable").index]
     some, computed = _sample(x), np.zeros(x.shape[1], bool)
     for z in map(standardise, (some, np.log(some.where(some > 0)))):
-        unexplained = np.linalg.qr(z, mode="r").diagonal() ** 2
+        unexplained = np.diagonal(np.linalg.qr(z, mode="r")) ** 2
         variance = np.square(z).sum(axis=0)[: len(unexplained)]
         computed[: len(unexplained)] |= unexplained < COMPUTED * variance
     return x.loc[:, ~computed]
@@ -72,7 +72,7 @@ def scramble(x: pd.DataFrame, person: np.ndarray, rng: np.random.Generator) -> n
         for leaf in np.unique(made_leaf):
             rows = np.flatnonzero(made_leaf == leaf)
             donors = np.resize(rng.permutation(np.flatnonzero(real_leaf == leaf)), len(rows))
-            made[np.ix_(rows, columns)] = z[np.ix_(rng.permutation(donors), columns)]
+            made[rows[:, None], columns] = z[rng.permutation(donors)[:, None], columns]
         done += columns
     return made[:, :width]
 

@@ -81,7 +81,8 @@ def _installed() -> list[str]:
 
 def _characters(family: str) -> set[str]:
     # Asked for a weight that the family lacks, matplotlib would complain in the log.
-    weights = [font.weight for font in font_manager.fontManager.ttflist if font.name == family]
+    faces = font_manager.fontManager.ttflist
+    weights = [face.weight for face in faces if (face.name, face.style) == (family, "normal")]
     weight = 400 if 400 in weights or not weights else weights[0]
     path = font_manager.findfont(font_manager.FontProperties(family=[family], weight=weight))
     return set(map(chr, font_manager.get_font(path).get_charmap()))
