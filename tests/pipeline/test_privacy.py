@@ -24,10 +24,17 @@ def test_a_published_value_stands_for_five_people_and_is_no_smaller_groups_own(r
 
 def test_a_busy_person_counts_once_in_a_group():
     person = pd.Series([0] * 100 + [1, 2, 3, 4])
-    values = pd.Series([90.0] * 100 + [1, 2, 3, 4])
-    assert set(privacy.microaggregate(values, person)) == {20}
+    values = pd.Series([12.0] * 100 + [1, 2, 3, 7])
+    assert set(privacy.microaggregate(values, person)) == {5}
     found = privacy.describe(values.to_frame("x").assign(x=values + values.index % 2), person, [])
-    assert found.loc["x", "mean"] == pytest.approx((90.5 + 1 + 3 + 3 + 5) / 5)
+    assert found.loc["x", "mean"] == pytest.approx((12.5 + 1 + 3 + 3 + 8) / 5)
+
+
+def test_a_group_with_one_person_far_out_is_withheld():
+    found = privacy.microaggregate(
+        pd.Series([1, 2, 3, 4, 7, 8, 9, 11, 12, 1e6]), pd.Series(range(10))
+    )
+    np.testing.assert_allclose(found, [3.4] * 5 + [np.nan] * 5)
 
 
 def test_an_ordinary_table_keeps_its_statistics():

@@ -79,13 +79,15 @@ class Exploration(Chapter):
 
     def people(self) -> None:
         positive = self.rating >= self.study.params.threshold
-        people = positive.groupby(self.person).agg(["size", "sum"])
+        people = positive.groupby(self.person).agg(["size", "mean"])
         people = people.sort_values("size", ascending=False, kind="stable")
         figure, axes = style.canvas(2.8)
         groups = privacy.pool_people(people)
         bars = {"x": np.cumsum(groups.index) - groups.index, "width": groups.index, "align": "edge"}
         axes.bar(height=groups["size"], color=style.PALE, label="negative", **bars)
-        axes.bar(height=groups["sum"], color=style.PLAIN, label="positive", **bars)
+        axes.bar(
+            height=groups["size"] * groups["mean"], color=style.PLAIN, label="positive", **bars
+        )
         axes.set(xlabel="people, from the most to the least active", ylabel="answers per person")
         axes.locator_params(integer=True)
         style.legend_above(figure, axes)

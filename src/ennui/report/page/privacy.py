@@ -10,7 +10,7 @@ import pandas as pd
 
 from ennui.data.table import FEWEST_PEOPLE
 
-DOMINANT = 0.9  # one person's share of the variance, from which a mean gives their value away
+DOMINANT = 0.9  # one person's share of the spread, from which a mean gives their value away
 EMPTY_CELLS = (
     f"An empty cell is withheld: it would rest on under {FEWEST_PEOPLE} people, or mostly on one."
 )
@@ -51,8 +51,13 @@ def microaggregate(values: pd.Series, person: pd.Series) -> pd.Series:
     if who.nunique() < FEWEST_PEOPLE:
         return pd.Series(np.nan, values.index, name=values.name)
     group = pd.Series(_runs_of_people(known.tolist(), who.tolist()), known.index)
-    means = known.groupby([group, who]).mean().groupby(level=0).mean()
+    own = known.groupby([group, who]).mean()
+    means = own.groupby(level=0).mean()
     means[:] = _between_values(means.to_numpy(), known.unique())
+    for end in means.index[[0, -1]]:  # where one person can lie so far out that the mean is theirs
+        distance = (own.loc[end] - own.median()).abs()
+        if distance.max() > DOMINANT * distance.sum():
+            means.loc[end] = np.nan
     shared = known.where(is_shared(known, who))
     # A rare value beside a shared one would show in their mean. It is rounded, or else withheld.
     rounded = shared.groupby(group).transform("max")
