@@ -37,6 +37,12 @@ def test_a_group_with_one_person_far_out_is_withheld():
     np.testing.assert_allclose(found, [3.4] * 5 + [np.nan] * 5)
 
 
+def test_top_coding_leaves_no_extreme_and_no_column_that_has_only_extremes():
+    x = pd.DataFrame({"ten": np.arange(10.0) ** 2, "six": [1, 2, 3, 4, 5, 1e6, *[np.nan] * 4]})
+    found = privacy.top_code(x, pd.Series(range(10)))
+    assert found.agg(["min", "max"]).to_dict("list") == {"ten": [6, 51]}
+
+
 def test_an_ordinary_table_keeps_its_statistics():
     rng = np.random.default_rng(0)
     x = pd.DataFrame({"light": rng.normal(size=600), "mood": rng.integers(1, 8, 600)})

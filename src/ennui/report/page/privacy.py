@@ -88,8 +88,7 @@ def top_code(x: pd.DataFrame, person: pd.Series) -> pd.DataFrame:
     """The publishable columns, with their extremes pulled in to those of groups of people."""
     x = publishable(x, person)
     grouped = x.apply(microaggregate, person=person)
-    x = x.clip(grouped.min(), grouped.max(), axis="columns")
-    return x.loc[:, x.nunique() > 1]
+    return x.clip(grouped.min(), grouped.max(), axis="columns").loc[:, grouped.nunique() > 1]
 
 
 def middle(values: pd.Series, person: pd.Series) -> pd.Series:
