@@ -258,6 +258,7 @@ stages:
       - boosters
       - profiles.${profile}.folds
       - profiles.${profile}.imputation
+      - profiles.${profile}.selection
       - profiles.${profile}.quadratic_rows
     outs:
       - results/audit: *plain
@@ -285,7 +286,6 @@ stages:
     params:
       - seed
       - mutation
-      - data.sentinels
       - deployment.after_answer
       - deployment.epochs
       - deployment.batch_size
@@ -324,8 +324,9 @@ stages:
     deps:
       - notebooks/02_preparation.ipynb
       - data/published
-      - results/approaches/1
       - results/table
+      - src/ennui/data/table.py
+      - src/ennui/evaluation/approaches/scaling.py
       - src/stage.py
       - src/ennui/core
       - src/ennui/report/preparation.py
@@ -348,8 +349,9 @@ stages:
     deps:
       - notebooks/03_targets.ipynb
       - data/published
-      - results/table/about.json
+      - results/table
       - results/targets
+      - src/ennui/data/table.py
       - src/stage.py
       - src/ennui/core
       - src/ennui/report/targets.py
@@ -380,6 +382,7 @@ stages:
         - results/approaches/${item}
         - results/table
         - src/ennui/data/table.py
+        - src/ennui/evaluation/approaches/scaling.py
         - src/stage.py
         - src/ennui/core
         - src/ennui/report/approach.py
@@ -468,6 +471,7 @@ stages:
       - results/audit
       - results/folds.parquet
       - results/table/about.json
+      - src/ennui/data/table.py
       - src/stage.py
       - src/ennui/core
       - src/ennui/report/audit.py

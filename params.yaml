@@ -5,19 +5,32 @@ credit: ""        # who made the data; printed on every chapter
 seed: 0
 jobs: 0           # worker processes; 0 means one for each core. Scores do not depend on it.
 
+# The options of `ennui check` and `ennui run`; docs/studies.md says more. Most are for a table.
 data:
   reader: boredomapp  # boredomapp, table or extrasensory
   path: data/boredomapp.json
-  person:             # table: the column of ids
-  rating:             # table: the column of ratings; extrasensory: the mood
-  time:               # table: the column of times, if there is one
-  positive:           # table: of two answers, the one to detect
-  sheet:              # table: a workbook's sheet, if several have these columns
-  encoding:           # table: such as cp1250, if the detected one is wrong
-  drop: []            # columns to leave out, as patterns such as "ema_*"
-  sentinels: [-999]   # values that mean "missing"
-  find_codes: true    # table: so do customary codes, such as 99, far outside a column's other values
+  person:             # the column of ids
+  rating:             # the column of ratings; for extrasensory, the mood
+  time:               # the column of times, if there is one
+  date:               # the column of dates, if `time` has only the time of day
+  timezone:           # the people's clock, such as Asia/Seoul, for Unix and UTC times
+  date_order:         # dmy, mdy or ymd, if the dates do not show it
   scale: [0, 100]     # the lowest and the highest possible rating
+  positive:           # of two answers, the one to detect
+  order: []           # worded answers, from the lowest up
+  item:               # with a row for each item: COLUMN=ITEM
+  wide: false         # whether there is a column for each occasion
+  features: []        # the only columns to use, as patterns such as "gps_*"
+  drop: []            # columns to leave out, as patterns such as "ema_*"
+  fill_down: []       # columns whose empty cells repeat the value above
+  sentinels: [-999]   # numbers that mean "missing" in every column
+  missing: []         # words that do, or COLUMN=VALUE
+  keep: []            # real values that look like gaps, or COLUMN=VALUE
+  id_case:            # keep or ignore, if ids differ only in letter case
+  copies:             # keep or drop, for rows that equal an earlier one
+  decimal:            # "." or ",", if the file does not show it
+  sheet:              # a workbook's sheet, if several have these columns
+  encoding:           # such as cp1250, if the detected one is wrong
 
 threshold: 50  # a rating at or above this is positive
 

@@ -19,8 +19,16 @@ def table(**columns):
 
 def test_a_sound_table_only_loses_its_ids():
     cleaned = clean(Reading(table()))
-    pd.testing.assert_frame_equal(cleaned.table, table(person=["P01", "P02", "P01", "P03"]))
+    pd.testing.assert_frame_equal(
+        cleaned.table, table(person=["anon-aaa", "anon-aab", "anon-aaa", "anon-aac"])
+    )
     assert cleaned.removals == ()
+    assert cleaned.people == {"zoe": "anon-aaa", "abe": "anon-aab", "max": "anon-aac"}
+
+
+def test_no_label_is_anybodys_id():
+    ids = ["anon-aab", "ANON-AAAA", "P01", "anon-aab"]
+    assert set(clean(Reading(table(person=ids))).table.person).isdisjoint(map(str.lower, ids))
 
 
 def test_sentinels_go_before_any_statistic():
@@ -41,12 +49,6 @@ def test_rows_without_a_person_or_off_the_scale_are_dropped():
     cleaned = clean(Reading(table(person=[None, "a", "b", "c"])), scale=(2, 3))
     assert cleaned.table.rating.to_dict() == {0: 2, 1: 3}
     assert [r.reason for r in cleaned.removals] == ["no person", "a rating outside 2 to 3"]
-
-
-def test_copies_are_dropped_only_when_there_is_a_time():
-    twice = pd.concat([table(), table()], ignore_index=True)
-    assert clean(Reading(twice)).removals == (Removal("entry", "a copy of an earlier row", 4),)
-    assert len(clean(Reading(twice.assign(time=pd.NaT))).table) == 8
 
 
 def test_removals_accumulate_and_derived_names_stay_true():

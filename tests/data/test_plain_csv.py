@@ -36,7 +36,7 @@ VARIANTS = {
     "empty rows": SAMPLE.replace("\n", "\n\n,,,,,\n"),
     "title": "Mood, by user\n\n" + SAMPLE,
     "spaces": SAMPLE.replace(",", " , "),
-    "case": SAMPLE.upper().replace("ANA", "Ana", 1),
+    "case": SAMPLE.upper().replace("ANA", "ana"),
     "NA": SAMPLE.replace(",,", ",N/A,"),
     "index": "\n".join(f"{row or ''},{line}" for row, line in enumerate(LINES)),
     "reread index": "\n".join(f"{row or 'Unnamed: 0'},{line}" for row, line in enumerate(LINES)),
@@ -47,6 +47,18 @@ VARIANTS = {
     "utf-16": SAMPLE.encode("utf-16"),
     "a note below": SAMPLE + "\n,,,exported on Monday,,\n",
     "units": SAMPLE.replace("0.25", "0.25 lux").replace("-13.5", "-13.5 lux"),
+    "row names of R": "\n".join(f'"{n}",' * bool(n) + line for n, line in enumerate(LINES)),
+    "spaces, as R writes": SAMPLE.replace(" ", "T").replace(",,", ",NA,").replace(",", " "),
+    "quoted twice": SAMPLE.replace("user", '"""user"""').replace("007", '="007"'),
+    "Qualtrics": "\n".join(
+        [
+            LINES[0],
+            "Who?,When?,1. Mood?,Lux,On?,Note",
+            ",".join(['"{""ImportId"":""Q""}"'] * 6),
+            *LINES[1:],
+        ]
+    ),
+    "subtotals": "\n".join([*LINES[:2], "007 Total,,3,0.25,,", *LINES[2:]]),
     "totals": SAMPLE + "Total,,8,-13.25,,\n",
 }
 
@@ -78,7 +90,7 @@ def test_columns_left_out_are_listed(read):
     reading = read(SAMPLE, time=None, drop=["L*", "mood"])
     assert reading.removals == (
         Removal("column", "dropped on request", 1, "light"),
-        Removal("column", "free text", 1, "note"),
+        Removal("column", "free text, or words that under 5 people share", 1, "note"),
     )
     assert reading.table.time.isna().all()
     assert reading.table.time.dtype == "datetime64[us]"
@@ -87,12 +99,12 @@ def test_columns_left_out_are_listed(read):
 @pytest.mark.parametrize(("yes", "no"), [("Yes", "no"), ("TRUE", "FALSE"), ("Y", "N"), ("1", "0")])
 def test_a_two_valued_rating_becomes_zero_and_one(read, yes, no):
     table = read(f"user,mood,sex\na,{yes},F\nb,{no},F\nc,,M", time=None).table
-    np.testing.assert_equal(table.rating.to_numpy(), [1, 0, np.nan])
+    np.testing.assert_equal(table.rating.to_numpy(), [1, 0])
     assert "sex" not in table
 
 
 def test_features_with_the_names_of_keys_are_kept(read):
-    table = read("user,mood,time,time_feature,rating\na,1,2,3,4", time=None).table
+    table = read("user,mood,time,time_feature,rating\na,1,2,3,4\nb,2,3,4,5", time=None).table
     assert table.iloc[0, 2:].to_dict() == {
         "rating": 1,
         "time_feature_feature": 2,
@@ -106,10 +118,9 @@ def test_features_with_the_names_of_keys_are_kept(read):
     [
         ("Title\n\n" + SAMPLE.replace("-13.5", "dark"), {}, "Row 6, column 'light': 'dark'"),
         (SAMPLE.replace("-13.5", "no"), {}, "Row 4, column 'light': 'no'"),
-        (SAMPLE.replace("false", "maybe"), {}, "Row 3, column 'charging'"),
-        ('user,mood,steps\na,1,"1,200"', {"time": None}, "'1,200' is not a number"),
-        ("user;mood;steps\na;1;1.200", {"time": None}, "'1.200' is not a number"),
-        (SAMPLE, {"rating": "note"}, "Row 2, column 'note': 'home'"),
+        ('user,mood,steps\na,1,"1,200"\nb,2,5', {"time": None}, "'1,200' is not a number"),
+        ("user;mood;steps\na;1;1.200\nb;2;5", {"time": None}, "'1.200' is not a number"),
+        (SAMPLE, {"rating": "note"}, "column 'note' are words: 'bus', 'home', 'work'"),
         (SAMPLE, {"rating": "mod"}, "no column 'mod'. Did you mean 'mood'"),
         (SAMPLE, {"person": "x", "rating": "y", "time": None}, "among: user, when"),
         (SAMPLE, {"rating": "user"}, "a column each"),
@@ -160,13 +171,25 @@ def test_numbers_are_read_exactly(number, mark):
         ["2/1/2020 6:30 pm", "1/31/2020 12:00 am"],
         ["1 Feb 2020 18:30", "January 31, 2020"],
         ["2020年2月1日 18:30", "2020年1月31日"],
+        ["1.2.20 18:30", "31.1.20", "29.1.20", "30.1.20"],
+        ["20/02/01 18:30", "20/01/31", "20/01/29", "20/01/30"],
+        ["01-Feb-20 18:30", "31JAN2020:00:00:00"],
+        ["2020-02-01 19:30:00 CET", "Fri Jan 31 09:00:00 KST 2020"],
+        ["Sat Feb 01 2020 19:30:00 GMT+0100 (Central European Time)", "2020-01-31T00:00Z[UTC]"],
+        ["2020-02-02 00:00+05:30", "2020-01-30 20:30:00.000 -0330"],
+        ["20200201183000", "20200131"],
+        ["1580581800000000", "1580428800"],
         ["1580581800", "1580428800"],
         ["1580581800000", "1580428800000"],
     ],
 )
 def test_times_are_read_as_utc(written):
     times = to_times(cells(*written, None)).tolist()
-    assert times == [pd.Timestamp("2020-02-01 18:30"), pd.Timestamp("2020-01-31"), pd.NaT]
+    assert times[:2] + times[-1:] == [
+        pd.Timestamp("2020-02-01 18:30"),
+        pd.Timestamp("2020-01-31"),
+        pd.NaT,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -174,7 +197,9 @@ def test_times_are_read_as_utc(written):
     [
         (["01/02/2020", "03/02/2020"], "ambiguous"),
         (["13/02/2020", "02/14/2020"], "ambiguous"),
-        (["01/02/20"], "not a full date"),
+        (["01/02/20"], "--date-order dmy or --date-order mdy or --date-order ymd"),
+        (["1.58058E+12"] * 5, "rounded"),
+        (["2020-02-01 18:30 in the evening"], "not a full date"),
         (["18:30"], "not a full date"),
         (["March 2020"], "not a full date"),
         (["2020-13-01"], "not a full date"),
@@ -190,11 +215,18 @@ def test_times_are_never_guessed(written, message):
 
 def test_studentlife_agrees_with_pandas(real_data):
     path = real_data / "studentlife" / "daily.csv"
-    table = clean(
-        read_csv(path, "study_id", "ema_Stress_level", "day", ["ema_*"]), find_codes=True
-    ).table
+    table = clean(read_csv(path, "study_id", "ema_Stress_level", "day", ["ema_*"])).table
     rated = pd.read_csv(path).dropna(subset="ema_Stress_level")
     assert (len(table), table.person.nunique()) == (1108, 48)
     np.testing.assert_allclose(table.rating, rated.ema_Stress_level)
     np.testing.assert_allclose(table.iloc[:, 3:], rated.filter(regex="^(?!ema_|study_id|day)"))
     assert table.time[0] == pd.Timestamp("2013-03-28 04:00")
+
+
+def test_open_play_is_read_with_its_checkboxes(real_data):
+    path = real_data / "openplay" / "survey_daily.csv.gz"
+    table = clean(read_csv(path, "pid", "affective_valence", "date")).table
+    rated = pd.read_csv(path).dropna(subset="affective_valence")
+    assert (len(table), table.person.nunique()) == (15_874, 1_268)
+    boxes = rated.filter(regex="^(social_gaming|stress_events)_")
+    np.testing.assert_equal(table[boxes.columns].to_numpy(), boxes.notna().to_numpy())

@@ -16,14 +16,12 @@ from typer.testing import CliRunner
 import ennui
 from ennui import InputError, project
 from ennui.cli import app
-from ennui.core.params import Data
 from ennui.core.study import Study
 from ennui.data.simulate import simulate
-from ennui.data.sources import read
 from ennui.data.table import features
 from ennui.evaluation.folds import Fold
 from ennui.evaluation.nested import Rows
-from ennui.phone import commands, inputs, model, network, nudges, outcomes, personal
+from ennui.phone import commands, model, network, nudges, outcomes, personal
 from ennui.phone.convert import to_litert
 from ennui.report import model_card
 from ennui.search.genetic import Evolution
@@ -210,7 +208,7 @@ def test_a_missing_column_and_a_wrong_model_are_named(tmp_path):
     with pytest.raises(InputError, match="no exported model"):
         ennui.predict(tmp_path, x)
     for name, old, new, cause in [
-        ("boredom.json", b'"format": 1', b'"format": 2', "later version"),
+        ("boredom.json", b'"format": 1', b'"format": 3', "later version"),
         ("boredom.json", b'"inputs"', b"", "damaged"),
         ("boredom.tflite", b"TFL3", b"", "is not the model"),
     ]:
@@ -218,28 +216,6 @@ def test_a_missing_column_and_a_wrong_model_are_named(tmp_path):
         (tmp_path / name).write_bytes((STORED / name).read_bytes().replace(old, new))
         with pytest.raises(InputError, match=cause):
             ennui.predict(tmp_path, x)
-
-
-def test_a_new_table_is_encoded_as_the_training_table_was(tmp_path):
-    rng, path = np.random.default_rng(0), tmp_path / "table.csv"
-    columns = {
-        "id": np.arange(60) // 6,
-        "stress": rng.integers(1, 6, 60),
-        "Place": rng.choice(["home", "Work", "bus", ""], 60),
-        "at": pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(10**4, size=60), "min"),
-        "time": [f"{hour}:30" for hour in rng.integers(24, size=60)],
-        "on": rng.choice(["yes", "no"], 60),
-    }
-    pd.DataFrame(columns).to_csv(path, index=False)
-    keys = {"person": "id", "rating": "stress", "time": None, "scale": None}
-    reading = read(path, Data(reader="table", path="", drop=[], sentinels=[], **keys))
-    x, about = features(reading.table), {"boredomapp": False, "encoded": dict(reading.encoded)}
-    described = inputs.describe(list(x), [], [[]] * x.shape[1], about)
-    cells = pd.read_csv(path, dtype="str").rename(columns=str.lower)
-    for rows in (slice(None), slice(7, 8)):
-        found = inputs.from_cells(described, cells[rows], inputs.Mark(".", True))
-        pd.testing.assert_frame_equal(found, x[rows])
-    assert x.shape[1] == 7
 
 
 def test_a_persons_shift_is_the_most_probable_one():

@@ -6,6 +6,7 @@ from matplotlib import rc_context
 
 from ennui.core.params import read_yaml, write_yaml
 from ennui.core.study import Study
+from ennui.data.table import Source, features
 
 ROOT = Path(__file__).parents[2]
 
@@ -43,6 +44,7 @@ def in_process(tmp_path_factory):
         write_yaml(study.root / "params.yaml", params)
         study.save("table/rows", table)
         about = {"boredomapp": False, "removals": [], "encoded": {}, "self_reported": []}
+        about["sources"] = {name: Source(column=name).model_dump() for name in features(table)}
         study.save_json("table/about", about | {"simulated": True, "scale": [0, 100]})
         study.stage("folds")
         return study

@@ -22,6 +22,7 @@ from ennui.core.writing import write_whole
 
 FoldCount = Annotated[int, Field(ge=2)]
 Hour = Annotated[float, Field(ge=0, le=24)]
+RETIRED = ["find_codes"]  # keys under `data` that a stored study may have, and that do nothing
 
 
 class Section(BaseModel):
@@ -38,25 +39,59 @@ class Section(BaseModel):
         return given
 
 
-class Data(Section):
-    reader: Literal["boredomapp", "table", "csv", "extrasensory"]  # the middle two are the same
-    path: str
-    person: str | None
-    rating: str | None
-    time: str | None
-    drop: list[str]
-    sentinels: list[float]
-    scale: tuple[float, float] | None
+class Options(Section):
+    """How a table is read."""
+
+    person: str | None = None
+    rating: str | None = None
+    time: str | None = None
+    date: str | None = None
+    timezone: str | None = None
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    scale: tuple[float, float] | None = None
     positive: str | None = None
+    order: list[str] = []
+    item: str | None = None
+    wide: bool = False
+    features: list[str] = []
+    drop: list[str] = []
+    fill_down: list[str] = []
+    sentinels: list[float] = [-999]
+    missing: list[str] = []
+    keep: list[str] = []
+    id_case: Literal["keep", "ignore"] | None = None
+    copies: Literal["keep", "drop"] | None = None
+    decimal: Literal[".", ","] | None = None
     sheet: str | None = None
     encoding: str | None = None
-    find_codes: bool = True
 
     @model_validator(mode="after")
     def _scale_rises(self) -> Self:
         if self.scale and self.scale[0] >= self.scale[1]:
             raise ValueError("the scale must give its low end first")
         return self
+
+    def shareable(self) -> "Options":
+        """Without what belongs to one file, and what may name a person."""
+        private = f"{self.person}=".lower()
+        lists = {
+            name: [entry for entry in getattr(self, name) if not entry.lower().startswith(private)]
+            for name in ("missing", "keep")
+        }
+        kept = set(Options.model_fields) - {"sheet", "encoding", "decimal"}
+        return Options.model_validate(self.model_dump(include=kept) | lists)
+
+
+class Data(Options):
+    reader: Literal["boredomapp", "table", "csv", "extrasensory"]  # the middle two are the same
+    path: str
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_retired_keys(cls, given: Any) -> Any:
+        if isinstance(given, Mapping):
+            return {name: value for name, value in given.items() if name not in RETIRED}
+        return given
 
 
 class Folds(Section):

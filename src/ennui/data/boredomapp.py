@@ -10,10 +10,10 @@ import pandas as pd
 from ennui.core.errors import InputError
 from ennui.data.formats.files import read_text
 from ennui.data.formats.records import children, parse
+from ennui.data.missing import NULL
 from ennui.data.reading import blank_values, drop_entries, make_table
 from ennui.data.table import SIMULATED, Reading, Removal
 
-NULL = -999
 SENSORS = [
     "accelerometer",
     "gravity",
@@ -72,7 +72,8 @@ def read_export(export: Any) -> Reading:
     columns = [Removal("column", "date part not used", 1, name) for name in UNUSED]
     table = make_table(records["device"], _time(records["key"], first), numbers["answer"], features)
     simulated = bool(records["device"].str.startswith(SIMULATED).any())
-    return Reading(table, (*entries, *values, *columns), DERIVED, simulated, "a BoredomApp export")
+    removals, clock = (*entries, *values, *columns), first.reset_index(drop=True)
+    return Reading(table, removals, DERIVED, simulated, "a BoredomApp export", clock=clock)
 
 
 def _records(export: Any) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 A column is a Series of text, named after its header and indexed by row number, with NaN for gaps.
 """
 
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -10,20 +11,16 @@ import pandas as pd
 import pyarrow as pa
 
 from ennui.core.errors import InputError
+from ennui.data.formats.grid import QUOTED, tidy
 
-MISSING = [
-    *["", "na", "n/a", "n.a.", "n.a", "#n/a", "<na>", "nan", "nat", "null", "none", "missing"],
-    *["#null!", "#div/0!", "#value!", "#num!", "\\n"],
-    *["-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "?"],
-]
-TRUTH = {"true": "1", "false": "0", "yes": "1", "no": "0"}
+TRUTH = {"true": "1", "false": "0", "yes": "1", "no": "0", "checked": "1", "unchecked": "0"}
 INITIALS = [{"t": "1", "f": "0"}, {"y": "1", "n": "0"}]
 WITH_UNIT = r"^([$€£¥]?) ?([+-]?[\d.,' ]*\d)( ?[%$€£¥]| [a-z°/]+)?$"
 SAMPLE = 2_000  # the cells of a column that show how its numbers are written
 
 
 class Mark(NamedTuple):
-    """The decimal mark. 1,200 is read as twelve hundred only if another number shows the mark."""
+    """The decimal mark. 1,200 is read as twelve hundred only if the mark is `shown` elsewhere."""
 
     sign: str
     shown: bool
@@ -39,18 +36,32 @@ def refuse(column: pd.Series, wrong: pd.Series, complaint: str) -> None:
     if wrong.any():
         row = wrong.idxmax()
         raise InputError(
-            f"Row {row}, column {column.name!r}: {str(column[row])[:60]!r} {complaint}"
+            f"Row {int(row)}, column {column.name!r}: {str(column[row])[:60]!r} {complaint}"
         )
 
 
-def blank_if_missing(column: pd.Series) -> pd.Series:
-    stripped = column.str.strip()
-    return stripped.mask(stripped.str.lower().isin(MISSING))
+def per_value(column: pd.Series, change: Callable[[str], object]) -> pd.Series:
+    """`change` is called once for each distinct value."""
+    return column.map({value: change(value) for value in column.dropna().unique()})
+
+
+def tidy_values(column: pd.Series) -> pd.Series:
+    """As the names of categories. 3.0 is how a program saves 3 beside a gap."""
+    return per_value(column, tidy).astype("str").str.replace(r"^(\d+)\.0$", r"\1", regex=True)
+
+
+def trim(column: pd.Series) -> pd.Series:
+    """Without the spaces and the quotation marks around each cell. An empty one is a gap."""
+    text = column.str.strip()
+    if (text.str.endswith('"') | text.str.endswith("'")).any():
+        text = text.str.replace(QUOTED, r"\1\2", regex=True).str.strip()
+    return text.mask(text == "")
 
 
 def decimal_mark(cells: pd.DataFrame, otherwise: Mark) -> Mark:
     """The mark of most numbers, leaving aside those in which it could stand for thousands."""
-    text = pd.concat(column.dropna().head(SAMPLE) for _, column in cells.items()).drop_duplicates()
+    samples = [column.dropna().head(SAMPLE) for _, column in cells.items()]
+    text = pd.concat([pd.Series(dtype="str"), *samples]).drop_duplicates()
     commas, points = (
         (text.str.fullmatch(_number(sign, True)) & ~text.str.fullmatch(_number(other, True))).sum()
         for sign, other in (",.", ".,")
@@ -58,34 +69,40 @@ def decimal_mark(cells: pd.DataFrame, otherwise: Mark) -> Mark:
     return otherwise if commas == points else Mark("," if commas > points else ".", shown=True)
 
 
+def is_number(column: pd.Series) -> pd.Series:
+    """Which cells hold a number, under either decimal mark, or a truth value."""
+    if plain_numbers(column) is not None:
+        return column.notna()
+    return _digits(column).str.fullmatch(f"(?:{_number('.', True)}|{_number(',', True)})")
+
+
 def is_numeric(column: pd.Series) -> bool:
-    """Whether at least half of the filled cells look like numbers or truth values."""
-    if _plain_numbers(column) is not None:
-        return True
-    filled = _digits(column).dropna()
-    return filled.str.fullmatch(f"(?:{_number('.', True)}|{_number(',', True)})").mean() >= 0.5
+    """Whether at least half of the filled cells are numbers."""
+    return 2 * is_number(column).sum() >= column.count()
 
 
 def to_numbers(column: pd.Series, mark: Mark) -> pd.Series:
     """`mark` is the file's. A workbook may hold true numbers beside text with commas."""
-    if mark.sign == "." and (numbers := _plain_numbers(column)) is not None:
+    if mark.sign == "." and (numbers := plain_numbers(column)) is not None:
         return numbers
     digits = _digits(column)
     sign, shown = mark if mark == Mark(".", True) else decimal_mark(digits.to_frame(), mark)
     refuse(
         column,
         column.notna() & ~digits.str.fullmatch(_number(sign, shown)),
-        f"is not a number. Write it like 1234{sign}5 (or use yes and no throughout), "
-        "or leave the cell empty.",
+        f"is not a number like 1234{sign}5. Mend it, or leave the cell empty.",
     )
     return (
         digits.str.replace(_separators(sign), "", regex=True).str.replace(sign, ".").astype(float)
     )
 
 
-def _plain_numbers(column: pd.Series) -> pd.Series | None:
+def plain_numbers(column: pd.Series) -> pd.Series | None:
+    """The quick way, for a column in which every cell is like 1234.5."""
     with suppress(pa.ArrowInvalid):
-        numbers = pa.array(column).cast(pa.float64()).to_numpy(zero_copy_only=False)
+        cells = pa.array(column, pa.large_string(), from_pandas=True)
+        cells[:50].cast(pa.float64())  # Arrow is slow to fail on a long column
+        numbers = cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
         return pd.Series(numbers, column.index, name=column.name)
     return None
 

@@ -7,41 +7,48 @@ import numpy as np
 import pandas as pd
 
 from ennui.core.errors import InputError
-from ennui.data.codes import blank_codes
+from ennui.data.people import pseudonyms
 from ennui.data.reading import blank_values, drop_entries, make_table
-from ennui.data.table import Reading, Removal, features
+from ennui.data.table import Reading, Removal, Source, features
+
+MOST_CAUSES = 8
 
 
 def clean(
-    reading: Reading,
-    sentinels: Sequence[float] = (-999,),
-    scale: tuple[float, float] | None = None,
-    find_codes: bool = False,
+    reading: Reading, sentinels: Sequence[float] = (-999,), scale: tuple[float, float] | None = None
 ) -> Reading:
     """Blank sentinels, drop unusable rows and columns, and replace ids. Rows keep their order."""
     table, values = _blank_sentinels(reading.table, sentinels)
-    if find_codes:
-        table, codes = blank_codes(table, spared=["rating"] if scale else [])
-        values += codes
     table, entries = drop_entries(table, _unwanted_entries(table, scale))
     if table.empty:
-        dropped = [each for each in (*reading.removals, *entries) if each.kind == "entry"]
-        causes = "".join(f" ({each.reason}: {each.count})" for each in dropped)
-        raise InputError(
-            f"No usable row is left{causes}. Check the person and rating columns and the scale."
-        )
+        raise no_rows([*reading.removals, *entries])
     columns = _uninformative_columns(features(table))
     kept = features(table).drop(columns=[removal.column for removal in columns])
     if kept.columns.empty:
+        left_out = [each for each in (*reading.removals, *columns) if each.kind == "column"]
+        causes = "".join(f" ({each.column}: {each.reason})" for each in left_out[:MOST_CAUSES])
         raise InputError(
-            "No feature is left. Give the table at least one column that varies, "
+            f"No feature is left{causes}. Give the table at least one column that varies, "
             "besides the person, the time and the rating."
         )
+    people = pseudonyms(table["person"])
+    as_is = {name: Source(column=name, missing=list(sentinels)) for name in kept}
     return replace(
         reading,
-        table=make_table(_pseudonyms(table["person"]), table["time"], table["rating"], kept),
+        table=make_table(table["person"].map(people), table["time"], table["rating"], kept),
         removals=(*reading.removals, *values, *entries, *columns),
         derived=tuple(name for name in reading.derived if name in kept),
+        sources={name: reading.sources.get(name, as_is[name]) for name in kept},
+        self_reported={n: kind for n, kind in reading.self_reported.items() if n in kept},
+        clock=None if reading.clock is None else reading.clock[table.index].reset_index(drop=True),
+        people=people,
+    )
+
+
+def no_rows(removals: Sequence[Removal]) -> InputError:
+    causes = "".join(f" ({r.reason}: {r.count})" for r in removals if r.kind == "entry")
+    return InputError(
+        f"No usable row is left{causes}. Check the person and rating columns and the scale."
     )
 
 
@@ -62,8 +69,6 @@ def _unwanted_entries(
         "no person": table["person"].isna() | (table["person"] == ""),
         "no rating": table["rating"].isna(),
         f"a rating outside {low:g} to {high:g}": ~table["rating"].between(low, high),
-        # Without a time, two equal rows may well be two different moments.
-        "a copy of an earlier row": table.duplicated() & table["time"].notna(),
     }
 
 
@@ -73,9 +78,3 @@ def _uninformative_columns(values: pd.DataFrame) -> list[Removal]:
         for name, distinct in values.nunique().items()
         if distinct < 2
     ]
-
-
-def _pseudonyms(person: pd.Series) -> pd.Series:
-    ids = person.unique()
-    width = max(2, len(str(len(ids))))
-    return person.map({name: f"P{number:0{width}}" for number, name in enumerate(ids, start=1)})

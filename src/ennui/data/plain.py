@@ -1,137 +1,178 @@
-"""Read a table with a row for each self-report, as people and spreadsheets really save it."""
+"""Read a table with a row for each self-report, as people and programs really save it.
 
-import re
-from collections.abc import Container, Sequence
+What the file declares is used, and what has one sensible reading is read that way. Where two
+readings would give different ratings, classes or people, reading stops and lists every such doubt.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from ennui.core.errors import InputError, suggest
-from ennui.data.cells import (
-    Mark,
-    blank_if_missing,
-    decimal_mark,
-    is_numeric,
-    refuse,
-    to_numbers,
-    usual_mark,
-)
-from ennui.data.columns import tidy_values, understand
-from ennui.data.formats import delimited
+from ennui.core.errors import InputError
+from ennui.core.params import Options, validate_as
+from ennui.data import formats, names, shape
+from ennui.data.answers import Answers, Keys, read_answers
+from ennui.data.cells import Mark
+from ennui.data.clean import no_rows
+from ennui.data.doubts import Doubts
+from ennui.data.encode import Spelling, spelling_of
+from ennui.data.features import left_out_by_look, read_features
 from ennui.data.formats.grid import Grid, Request, tidy
-from ennui.data.reading import ON_REQUEST, drop_entries, make_table, matching
-from ennui.data.table import KEYS, SIMULATED, Reading, Removal
-from ennui.data.times import to_times
-
-TOTALS = ["total", "totals", "grand total", "average"]
-# What pandas and R call a column that had no header, or that held their row numbers.
-UNNAMED = re.compile(r"|unnamed: \d+|\.\.\.\d+|index|level_0")
+from ennui.data.layout import named_cells, refuse_twins, require
+from ennui.data.missing import blank_gaps, check_columns
+from ennui.data.ratings import Ratings, to_ratings
+from ennui.data.reading import drop_entries, make_table, unwanted_columns
+from ennui.data.scales import doubt_about_codes, doubt_about_ends
+from ennui.data.table import SIMULATED, Reading, Removal
 
 
 def read_csv(
-    path: str | Path, person: str, rating: str, time: str | None = None, drop: Sequence[str] = ()
+    path: str | Path,
+    person: str,
+    rating: str,
+    time: str | None = None,
+    drop: Sequence[str] = (),
+    **options: Any,
 ) -> Reading:
-    keys = key_names(person, rating, time)
-    return interpret(delimited.load(Path(path), Request(keys)), keys, drop)
+    """`options` are the other keys under `data` in params.yaml."""
+    given = {"person": person, "rating": rating, "time": time, "drop": drop} | options
+    return read_table(Path(path), validate_as(Options, given, "the options"))
 
 
-def key_names(person: str, rating: str, time: str | None) -> list[str]:
-    keys = [tidy(key) for key in (person, rating, time) if key]
-    if len(set(keys)) < len(keys):
-        raise InputError(
-            "The person, the rating and the time need a column each. Name different ones."
-        )
-    return keys
+def read_table(path: Path, options: Options, needs_threshold: bool = False) -> Reading:
+    request = Request(Keys.of(options).names, options.sheet, options.encoding)
+    return interpret(formats.load(path, request), options, needs_threshold)
 
 
-def interpret(
-    grid: Grid, keys: list[str], drop: Sequence[str] = (), positive: str | None = None
-) -> Reading:
-    """Every column but the keys gives features, unless it cannot or a glob in `drop` names it."""
-    cells, unwanted = _drop_columns(named_cells(grid, keys), keys, drop)
-    cells, entries = drop_entries(cells, _not_answers(cells, keys))
-    ids, ratings, *times = (cells[key] for key in keys)
-    mark = decimal_mark(cells.drop(columns=[keys[0], *keys[2:]]), usual_mark(grid.delimiter))
+def interpret(grid: Grid, options: Options, needs_threshold: bool = False) -> Reading:
+    """With `needs_threshold`, the middle of the scale parts the classes, so it must be sure."""
+    if grid.order and not options.order and options.positive is None:
+        options = options.model_copy(update={"order": grid.order})
+    cells, keys, junk = _one_row_each(grid, options)
+    headers = {name: name for name in cells} | {tidy(h): str(h) for h in grid.cells.columns}
+    doubts = Doubts()
+    answers = read_answers(cells, keys, options, doubts)
+    rated, entries = drop_entries(cells, answers.unwanted)
+    if rated.empty:
+        doubts.stop_if_any()
+        raise no_rows(entries)
 
-    person, rating = tidy_values(ids), to_ratings(ratings, mark, positive)
-    time = to_times(times[0]) if times else pd.Series(pd.NaT, cells.index)
-    used = person.where(rating.notna())
-    columns = {name: understand(cells[name], used, mark) for name in cells.columns.drop(keys)}
-    features = {name: v for column in columns.values() for name, v in column.features.items()}
-    features = {_feature_name(name, features): values for name, values in features.items()}
-    left_out = [Removal("column", c.kind, 1, name) for name, c in columns.items() if not c.features]
-    return Reading(
-        make_table(person, time, rating, pd.DataFrame(features, cells.index)),
-        (*entries, *unwanted, *left_out),
-        simulated=bool(person.str.startswith(SIMULATED).any()),
-        read_as=grid.read_as + (", with decimal commas" if mark == Mark(",", True) else ""),
-        encoded=tuple(
-            (n, c.kind) for n, c in columns.items() if c.features and c.kind != "numbers"
-        ),
-    )
+    candidates, left_out = _candidates(cells, keys, headers, answers.person, options)
+    baseline = [n for n, c in candidates.items() if _is_baseline(c, answers)]
+    for name in baseline:
+        candidates[name] = shape.held_by_person(candidates[name], answers.person)
+    candidates = candidates.loc[rated.index]
+    spelling = spelling_of(pd.concat([answers.text, candidates], axis=1), grid.delimiter, options)
+    ratings = Ratings(pd.Series(float("nan"), rated.index))
+    with doubts.collecting():
+        _refuse_other_shapes(rated, keys, headers, list(candidates), answers, options)
+        ratings = _ratings(answers.text[rated.index], grid, spelling, needs_threshold)
+    with doubts.collecting():
+        ids = [name for name in cells if names.ID.search(names.words(headers[name]))]
+        timed = answers.times.written[rated.index].notna()
+        copies = shape.copies(rated, ids, timed, answers.clocked, options)
+        rated, dropped = drop_entries(rated, {"a copy of an earlier row": copies})
+        entries += dropped
 
+    keyed = {"person": answers.person, "time": answers.times.instants, "rating": ratings.values}
+    rows = pd.DataFrame(keyed).loc[rated.index]
+    found = read_features(candidates.loc[rated.index], headers, rows, spelling, doubts)
+    doubts.stop_if_any()
 
-def named_cells(grid: Grid, keys: list[str], keep_gaps: bool = False) -> pd.DataFrame:
-    """Under tidy names. A row of nothing but words for a gap stays only with `keep_gaps`."""
-    names = list(map(tidy, grid.cells.columns))
-    for key in keys:
-        if key not in names:
-            encoding = " If they look garbled, give --encoding." * (not "".join(names).isascii())
-            raise InputError(f"The table has no column {key!r}. {suggest(key, names)}{encoding}")
-    cells = grid.cells.set_axis(range(len(names)), axis=1).apply(blank_if_missing)
-    cells = cells.set_axis(names, axis=1)
-    cells = cells if keep_gaps else cells.dropna(how="all")
-    if cells.empty:
-        raise InputError("The table has a header but no rows. Add a row for each answer.")
-    return cells
-
-
-def to_ratings(column: pd.Series, mark: Mark, positive: str | None) -> pd.Series:
-    answers = column.str.lower().str.removesuffix(".0")
-    given = sorted(answers.value_counts().index[:2])
-    if positive is None:
-        if answers.nunique() == 2 and not is_numeric(column):
-            raise InputError(
-                f"The ratings are {given[0]!r} and {given[1]!r}. Say which one to detect, with "
-                "--positive."
-            )
-        return to_numbers(column, mark)
-    refuse(
-        column, column.notna() & ~answers.isin(given), "is a third answer; --positive needs two."
-    )
-    if (wanted := positive.strip().lower()) not in given:
-        raise InputError(f"No rating is {positive!r}. {suggest(wanted, given)}")
-    return (answers == wanted).where(column.notna()).astype(float)
-
-
-def _not_answers(cells: pd.DataFrame, keys: list[str]) -> dict[str, pd.Series]:
-    named = cells[keys].apply(lambda column: column.str.lower() == column.name)
-    totals = cells[keys[0]].str.lower().isin(TOTALS)
-    return {
-        "a repeat of the header": named.all(axis=1),
-        "a spreadsheet's totals": totals,
-        # Before any cell is read, since a note under the table may stand in a column of numbers.
-        "no person": cells[keys[0]].isna(),
+    sources = {
+        name: source.model_copy(update={"per_person": source.column in baseline})
+        for name, source in found.sources.items()
     }
+    notes = [
+        f"{name} stands only on a row with no rating, and is filled down from it."
+        for name in baseline
+    ]
+    zoned = answers.times.offset[rated.index].notna().any()
+    clock = answers.times.local(options.timezone)[rated.index].reset_index(drop=True)
+    values = pd.DataFrame(found.values, rated.index)
+    return Reading(
+        make_table(rows["person"], rows["time"], rows["rating"], values),
+        (*junk, *answers.removals, *entries, *left_out, *found.removals),
+        simulated=bool(rows["person"].str.lower().str.startswith(SIMULATED).any()),
+        read_as=grid.read_as + ", with decimal commas" * (spelling.mark == Mark(",", True)),
+        encoded=tuple(found.encoded.items()),
+        sources=sources,
+        self_reported=found.self_reported,
+        notes=(*notes, *found.notes),
+        labels=ratings.labels,
+        order=tuple(options.order),
+        scale=ratings.scale,
+        clock=clock if zoned else None,
+    )
 
 
-def _drop_columns(
-    cells: pd.DataFrame, keys: list[str], globs: Sequence[str]
+def _one_row_each(grid: Grid, options: Options) -> tuple[pd.DataFrame, Keys, list[Removal]]:
+    keys = Keys.of(options)
+    cells, junk = named_cells(grid, [keys.person])
+    if options.wide:
+        keys = keys.stacked()
+        cells = shape.stack_occasions(cells, keys.person, keys.rating)
+    elif keys.rating not in cells and keys.rating in (shape.occasion(name)[0] for name in cells):
+        raise InputError(f"{keys.rating!r} has a column for each occasion. Give --wide.")
+    require(keys.names, list(cells))
+    check_columns(options, cells)
+    refuse_twins(names.matching(cells, options.fill_down, "--fill-down"), list(cells))
+    return shape.filled_down(cells, keys.person, options.fill_down), keys, junk
+
+
+def _candidates(
+    cells: pd.DataFrame, keys: Keys, headers: Mapping[str, str], person: pd.Series, options: Options
 ) -> tuple[pd.DataFrame, list[Removal]]:
-    names = list(cells.columns)
-    reasons = {name: "row numbers, or no header" for name in names if UNNAMED.fullmatch(name)}
-    reasons |= dict.fromkeys(matching(names, globs), ON_REQUEST)
-    unwanted = [name for name in reasons if name not in keys]
-    kept = cells.drop(columns=unwanted)
-    if kept.columns.has_duplicates:
-        twice = kept.columns[kept.columns.duplicated()][0]
-        raise InputError(f"Two columns are called {twice!r}. Rename or delete one.")
-    return kept, [Removal("column", reasons[name], 1, name) for name in unwanted]
+    """The columns that may give features, and the others."""
+    others = [name for name in cells if name not in keys.names]
+    reasons = {
+        name: "row numbers, or no header" for name in others if names.UNNAMED.fullmatch(name)
+    }
+    unwanted = unwanted_columns(list(cells), options)
+    reasons |= {name: reason for name, reason in unwanted.items() if name in others}
+    others = [name for name in others if name not in reasons]
+    refuse_twins(others, list(cells))
+    reasons |= left_out_by_look(cells[others], headers, person, options.features)
+    kept = cells[[name for name in others if name not in reasons]]
+    return kept, [Removal("column", reason, 1, name) for name, reason in reasons.items()]
 
 
-def _feature_name(name: str, taken: Container[str]) -> str:
-    """A feature may be called `time`, but in the table that name is the key's."""
-    free = name
-    while name in KEYS and (free in taken or free in KEYS):
-        free += "_feature"
-    return free
+def _is_baseline(column: pd.Series, answers: Answers) -> bool:
+    if answers.used.all() or blank_gaps(column[answers.used].head(200)).notna().any():
+        return False
+    return shape.is_baseline(blank_gaps(column), answers.person, answers.earlier)
+
+
+def _refuse_other_shapes(
+    rated: pd.DataFrame,
+    keys: Keys,
+    headers: Mapping[str, str],
+    candidates: list[str],
+    answers: Answers,
+    options: Options,
+) -> None:
+    unasked = [name for name in candidates if name not in map(tidy, options.features)]
+    person = answers.person[rated.index]
+    if doubt := shape.doubt_about_wide(person, keys.rating, unasked, bool(keys.time)):
+        raise InputError(doubt)
+    if options.item or options.wide:
+        return
+    if doubt := shape.doubt_about_long(rated, keys.names, headers, answers.clocked):
+        raise InputError(doubt)
+
+
+def _ratings(text: pd.Series, grid: Grid, spelling: Spelling, needs_threshold: bool) -> Ratings:
+    options = spelling.options
+    ratings = to_ratings(text, spelling, grid.labels)
+    if options.scale:
+        return replace(ratings, scale=options.scale)
+    if ratings.scale is None:
+        doubt = doubt_about_codes(ratings.values, ratings.labels) or (
+            needs_threshold and doubt_about_ends(ratings.values)
+        )
+        if doubt:
+            raise InputError(doubt)
+    return ratings

@@ -1,15 +1,19 @@
 """Steps that the readers and `clean` share."""
 
-from collections.abc import Iterable, Mapping
-from fnmatch import fnmatchcase
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from ennui.core.errors import InputError, suggest
-from ennui.data.formats.grid import tidy
+from ennui.core.params import Options
+from ennui.data.names import matching
 from ennui.data.table import Removal
 
-ON_REQUEST = "dropped on request"
+
+def unwanted_columns(names: Sequence[str], options: Options) -> dict[str, str]:
+    """Those that --features and --drop leave out, each with the reason."""
+    allowed = set(matching(names, options.features, "--features") or names)
+    reasons = {name: "not among --features" for name in names if name not in allowed}
+    return reasons | dict.fromkeys(matching(names, options.drop, "--drop"), "dropped on request")
 
 
 def drop_entries(
@@ -47,15 +51,3 @@ def make_table(
         "rating": rating.astype(float),
     }
     return pd.concat([pd.DataFrame(keys), features.astype(float)], axis=1).reset_index(drop=True)
-
-
-def matching(names: Iterable[str], globs: Iterable[str]) -> list[str]:
-    """The names that the globs ask to drop, whatever their letter case and spacing."""
-    lowered, found = {name: name.lower() for name in names}, []
-    for glob in map(tidy, globs):
-        matches = [name for name, low in lowered.items() if low == glob or fnmatchcase(low, glob)]
-        # A slip here would leave a self-report among the features, and flatter every score.
-        if not matches:
-            raise InputError(f"No column to drop matches {glob!r}. {suggest(glob, list(lowered))}")
-        found += matches
-    return list(dict.fromkeys(found))

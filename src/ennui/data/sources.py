@@ -3,42 +3,39 @@
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
+
 from ennui.core.errors import InputError
 from ennui.core.params import Data
-from ennui.data import formats
 from ennui.data.boredomapp import read_boredomapp
 from ennui.data.clean import clean
 from ennui.data.extrasensory import read_extrasensory
-from ennui.data.formats.grid import Request
-from ennui.data.plain import interpret, key_names
-from ennui.data.reading import ON_REQUEST, matching
+from ennui.data.plain import read_table
+from ennui.data.reading import unwanted_columns
 from ennui.data.table import Reading, Removal, features
+from ennui.data.times import ZERO, Times
 
 
-def read(path: Path, data: Data) -> Reading:
+def read(path: Path, data: Data, needs_threshold: bool = False) -> Reading:
+    """With `needs_threshold`, ratings whose middle is unsure are refused."""
     if not path.exists():
         raise InputError(f"There is nothing at {path}. Check the path.")
     if data.reader == "boredomapp":
         if data.person or data.rating or data.time:
             raise InputError("--person, --rating and --time name columns, so give a table too.")
-        reading = _without(read_boredomapp(path), data.drop)
+        reading = read_boredomapp(path)
     elif data.reader == "extrasensory":
-        reading = _without(read_extrasensory(path, data.rating or "BORED"), data.drop)
-    elif data.person and data.rating:
-        request = Request(key_names(data.person, data.rating, data.time), data.sheet, data.encoding)
-        reading = interpret(formats.load(path, request), request.keys, data.drop, data.positive)
-        return clean(reading, data.sentinels, data.scale, data.find_codes)
-    else:
-        raise InputError("Name the table's columns of ids and ratings, with --person and --rating.")
+        reading = read_extrasensory(path, data.rating or "BORED")
+        utc = Times(reading.table["time"], pd.Series(ZERO, reading.table.index))
+        reading = replace(reading, clock=utc.local(data.timezone))
+    else:  # A table's sentinels are blank already, so that none is looked for in a flag.
+        return clean(read_table(path, data, needs_threshold), (), data.scale)
+    unwanted = unwanted_columns(list(features(reading.table)), data)
+    removals = (*reading.removals, *(Removal("column", why, 1, n) for n, why in unwanted.items()))
+    reading = replace(reading, table=reading.table.drop(columns=list(unwanted)), removals=removals)
     return clean(reading, data.sentinels, data.scale)
 
 
 def scale(reading: Reading, data: Data) -> tuple[float, float]:
     rating = reading.table["rating"]
-    return data.scale or (float(rating.min()), float(rating.max()))
-
-
-def _without(reading: Reading, globs: list[str]) -> Reading:
-    names = matching(features(reading.table).columns, globs)
-    removals = (*reading.removals, *(Removal("column", ON_REQUEST, 1, name) for name in names))
-    return replace(reading, table=reading.table.drop(columns=names), removals=removals)
+    return data.scale or reading.scale or (float(rating.min()), float(rating.max()))

@@ -7,10 +7,9 @@ import pandas as pd
 
 from ennui.core.errors import InputError
 from ennui.data import formats
-from ennui.data.cells import refuse
-from ennui.data.columns import tidy_values
+from ennui.data.cells import refuse, tidy_values
 from ennui.data.formats.grid import Request, tidy
-from ennui.data.plain import named_cells
+from ennui.data.layout import named_cells
 from ennui.phone.events import KIND
 
 KNOWN = Path(__file__).with_name("apps.csv")
@@ -30,7 +29,7 @@ class Apps:
 
 def _read(path: Path) -> dict[str, str]:
     try:
-        cells = named_cells(formats.load(path, Request(COLUMNS)), COLUMNS)[COLUMNS]
+        cells = named_cells(formats.load(path, Request(COLUMNS)), COLUMNS)[0][COLUMNS]
         cells = cells.apply(tidy_values)
         refuse(cells["kind"], ~cells["kind"].isin(KINDS), "must be chat, social or other.")
     except InputError as error:

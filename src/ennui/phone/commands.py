@@ -5,13 +5,13 @@ from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any
-from zoneinfo import available_timezones
 
 import pandas as pd
 
-from ennui.core.errors import InputError, suggest
+from ennui.core.errors import InputError
 from ennui.data.formats.grid import tidy
 from ennui.data.table import KEYS, SIMULATED
+from ennui.data.times import known_zone
 from ennui.phone import answers, model, nudges
 from ennui.phone.apps import Apps
 from ennui.phone.events import KIND, Log
@@ -36,15 +36,6 @@ def windows(
     zone = known_zone(timezone)
     log = open_logs(Path(logs).expanduser(), zone, Path(apps) if apps else None)
     return cut(log, zone, subject, question, logged)[0]
-
-
-def known_zone(name: str) -> str:
-    zones = {zone.lower(): zone for zone in available_timezones()}
-    if name.lower() not in zones:
-        cities = [zone for low, zone in zones.items() if low.endswith(f"/{name.lower()}")]
-        hint = f"Did you mean {min(cities)!r}?" if cities else suggest(name, sorted(zones.values()))
-        raise InputError(f"There is no time zone {name!r}; they are like Europe/Lisbon. {hint}")
-    return zones[name.lower()]
 
 
 def open_logs(source: Path, zone: str, apps: Path | None, out: Path | None = None) -> Log:

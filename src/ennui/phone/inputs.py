@@ -1,19 +1,22 @@
 """A model's inputs: how each is described, and how it is found in a table."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
-from pydantic import BaseModel
 
 from ennui.core.errors import InputError, suggest
 from ennui.data.boredomapp import COUNTS
-from ennui.data.cells import Mark, to_numbers
-from ennui.data.codes import CODE
-from ennui.data.columns import date_parts, tidy_values
+from ennui.data.cells import plain_numbers, tidy_values
+from ennui.data.doubts import quoted
+from ennui.data.encode import Spelling, encode
 from ennui.data.formats.grid import tidy
-from ennui.data.table import KEYS
-from ennui.data.times import is_clock, to_hours, to_times
+from ennui.data.layout import refuse_twins
+from ennui.data.lists import choices_in
+from ennui.data.missing import NULL, Codes, blank_gaps
+from ennui.data.shape import held_by_person
+from ennui.data.table import Source
 
 UNITS = {
     **dict.fromkeys(["accelerometer", "gravity"], "m/s²"),
@@ -41,45 +44,26 @@ UNITS = {
 PART_UNITS = {"weekday": "1 Monday to 7 Sunday", "hour": "hours since midnight"}
 
 
-class Input(BaseModel):
+class Input(Source):
     name: str
     unit: str = "as in the training table"
     used: bool  # whether the selection kept it
-    missing: list[float]  # the numbers that the file takes for a gap, as it does NaN
-    column: str  # of the training table
-    equals: str | None = None  # the category that it flags
-    part: str | None = None  # of a date
 
 
-def missing_codes(name: str, about: Mapping[str, Any]) -> list[float]:
-    """Those that cleaning found in a column. `about` is what the table stage wrote."""
-    reasons = [removal["reason"] for removal in about["removals"] if removal["column"] == name]
-    return [float(reason.removeprefix(CODE)) for reason in reasons if reason.startswith(CODE)]
-
-
-def describe(
-    names: list[str], kept: list[int], missing: list[list[float]], about: Mapping[str, Any]
-) -> list[Input]:
+def describe(names: list[str], kept: list[int], about: Mapping[str, Any]) -> list[Input]:
+    """`about` is what the table stage wrote."""
     of_thesis = about["boredomapp"] or {"first_hour", "first_day_of_week"} <= set(names)
-    return [
-        Input(name=name, used=place in kept, missing=codes, **found | _origin(name, about))
-        for place, (name, codes) in enumerate(zip(names, missing, strict=True))
-        for found in [{"unit": UNITS[name]} if of_thesis and name in UNITS else {}]
-    ]
-
-
-def _origin(name: str, about: Mapping[str, Any]) -> dict[str, Any]:
-    """The column of the user's table that a feature was made from, and how."""
-    column = key if (key := name.removesuffix("_feature")) in KEYS else name
-    for source, kind in about["encoded"].items():
-        if kind == "categories" and name.startswith(f"{source} = "):
-            value = name.removeprefix(f"{source} = ")
-            return {"column": source, "equals": value, "unit": "1 if so, else 0"}
-        if kind == "dates" and (part := name.removeprefix(f"{source}: ")) in PART_UNITS:
-            return {"column": source, "part": part, "unit": PART_UNITS[part]}
-        if kind == "times of day" and source == column:
-            return {"column": column, "unit": PART_UNITS["hour"]}
-    return {"column": column}
+    inputs = []
+    for place, name in enumerate(names):
+        source = Source(**about["sources"][name])
+        unit = UNITS.get(name) if of_thesis else None
+        if source.part or about["encoded"].get(source.column) == "times of day":
+            unit = PART_UNITS[source.part or "hour"]
+        elif not source.is_number:
+            unit = "1 if so, else 0"
+        given = source.model_dump() | ({"unit": unit} if unit else {})
+        inputs.append(Input.model_validate(given | {"name": name, "used": place in kept}))
+    return inputs
 
 
 def refuse_absent(wanted: Sequence[str], columns: Sequence[str]) -> None:
@@ -91,21 +75,46 @@ def refuse_absent(wanted: Sequence[str], columns: Sequence[str]) -> None:
         )
 
 
-def from_cells(inputs: Sequence[Input], cells: pd.DataFrame, mark: Mark) -> pd.DataFrame:
-    """From text, encoded as in training, unless a column has the input's own name."""
-    names = [tidy(i.name if tidy(i.name) in cells else i.column) for i in inputs]
-    refuse_absent(names, list(cells))
-    if twice := set(names) & set(cells.columns[cells.columns.duplicated()]):
-        raise InputError(f"Two columns are called {min(twice)!r}. Rename or delete one.")
-    found = {i.name: _values(i, cells[name], mark) for i, name in zip(inputs, names, strict=True)}
-    return pd.DataFrame(found, cells.index).astype(float)
+def from_cells(
+    inputs: Sequence[Input], cells: pd.DataFrame, spelling: Spelling
+) -> tuple[pd.DataFrame, list[str]]:
+    """The inputs, made from text as in training, and notes on categories that training lacked."""
+    by_column: dict[str, dict[str, Source]] = {}
+    for each in inputs:
+        source: Source = each
+        if not each.is_number and not each.ticked and tidy(each.name) in cells:
+            source = Source(column=each.name)  # the table has the feature itself
+        by_column.setdefault(tidy(source.column), {})[each.name] = source
+    refuse_absent(list(by_column), list(cells))
+    refuse_twins(by_column, list(cells))
+    found: dict[str, pd.Series] = {}
+    notes, person = [], tidy(spelling.options.person)
+    for name, sources in by_column.items():
+        column, first = cells[name], next(iter(sources.values()))
+        codes = Codes.of(column, spelling.options)
+        if first.is_number and plain_numbers(column) is not None:
+            codes = replace(codes, numbers=(*first.missing, *set(codes.numbers) - {NULL}))
+        column = codes.blank(column)[0]
+        if first.per_person and person in cells:
+            column = held_by_person(column, cells[person])
+        found |= encode(sources, column, spelling, codes)
+        notes += _unseen(list(sources.values()), blank_gaps(column, codes.kept))
+    return pd.DataFrame(found, cells.index)[[each.name for each in inputs]].astype(float), notes
 
 
-def _values(wanted: Input, column: pd.Series, mark: Mark) -> pd.Series:
-    if column.isna().all():
-        return column.astype(float)
-    if column.name != tidy(wanted.name) and wanted.equals is not None:
-        return (tidy_values(column) == wanted.equals).where(column.notna())
-    if column.name != tidy(wanted.name) and wanted.part:
-        return date_parts(to_times(column, local=True))[wanted.part]
-    return to_hours(column) if is_clock(column) else to_numbers(column, mark)
+def _unseen(sources: list[Source], column: pd.Series) -> list[str]:
+    known = {word for s in sources for word in [*s.known, s.equals, s.includes] if word is not None}
+    if not known:
+        return []
+    values = tidy_values(column).dropna() if sources[0].includes is None else choices_in(column)
+    unseen = values[~values.isin(known)]
+    # Of a column's two values, a description may name just one.
+    if unseen.empty or (len(known) == 1 and unseen.nunique() == 1):
+        return []
+    said = f"In {unseen.index.nunique():,} rows, {column.name!r} has a value that training did not"
+    if len(unseen) == len(values):
+        said = f"No value of {column.name!r} matches training"
+    return [
+        f"{said}: {quoted(unseen.unique())}. The model knows {quoted(sorted(known))}, and takes "
+        "any other as none of them."
+    ]

@@ -11,13 +11,13 @@ from pydantic import BaseModel, ValidationError
 from scipy.special import expit, logit
 
 from ennui.core.errors import InputError
-from ennui.core.params import Hour
+from ennui.core.params import Hour, Options
 from ennui.core.study import read_json, write_json
 from ennui.core.writing import write_whole
 from ennui.phone import NO_MODEL
 from ennui.phone.inputs import Input, refuse_absent
 
-FORMAT = 1
+FORMAT = 2
 BATCH_ROWS = 10_000
 
 
@@ -45,6 +45,8 @@ class Description(BaseModel):
     daily_cap: int
     quiet_hours: tuple[Hour, Hour]
     rating: Rating
+    # How the training table was read. Format 1 says nothing, and took UTC for the local clock.
+    options: Options = Options(timezone="UTC", sentinels=[], id_case="ignore")
     new_people: dict[str, Any]  # the AUC's value, low and high, and the verdict
 
 

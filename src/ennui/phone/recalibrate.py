@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from ennui.core.errors import InputError, suggest
-from ennui.data.columns import tidy_values
+from ennui.data.answers import Keys, read_answers
+from ennui.data.doubts import Doubts
 from ennui.data.formats.grid import tidy
-from ennui.data.plain import to_ratings
-from ennui.data.times import to_times
-from ennui.evaluation.folds import EARLIER, KNOWN_SHARE, LATER, by_time
+from ennui.data.ratings import to_ratings
+from ennui.evaluation.folds import EARLIER, KNOWN_SHARE, LATER, by_time, has_times
 from ennui.phone.model import Model, shifted
 from ennui.phone.personal import shifts
 from ennui.phone.scoring import Scored
@@ -27,7 +27,7 @@ def personalise(model: Model, scored: Scored, who: str | None) -> tuple[Model, l
 
     marks, whole = by_time(own, KNOWN_SHARE, 1, GAP_HOURS), shift(np.ones(len(own), bool))
     lines = [f"The shift is {whole:+.2f} in log-odds, from {len(own):,} answers."]
-    if (later := marks == LATER).any():
+    if has_times(own) and (later := marks == LATER).any():
         moved = shifted(general, shift(marks == EARLIER))
         before, after = (np.mean((p - y)[later] ** 2) for p in (general, moved))
         lines.append(
@@ -36,36 +36,45 @@ def personalise(model: Model, scored: Scored, who: str | None) -> tuple[Model, l
             f"{'helped' if after < before else 'did not help'}."
         )
     else:
-        lines.append("There are too few later answers to see whether it helps.")
+        lines.append("There are too few later answers, or no times, to see whether it helps.")
     return Model(model.description.model_copy(update={"shift": whole}), model.content), lines
 
 
 def _answers(model: Model, scored: Scored, who: str | None) -> pd.DataFrame:
-    rating, cells = model.description.rating, scored.cells
+    about, cells = model.description, scored.cells
 
-    def column(*names: str | None) -> pd.Series | None:
-        return next((cells[tidy(n)] for n in names if n and tidy(n) in cells), None)
+    def column(*names: str | None) -> str | None:
+        return next((tidy(name) for name in names if name and tidy(name) in cells), None)
 
-    name = rating.column or model.description.subject
-    if (given := column(name, "rating")) is None:
+    name = about.rating.column or about.subject
+    if (rating := column(name, "rating")) is None:
         raise InputError(f"The table has no column {name!r}. {suggest(name, cells.columns)}")
-    ids, times = column(rating.person, "person"), column(rating.time, "time")
-    person = pd.Series(tidy(who or ""), cells.index) if ids is None else tidy_values(ids)
-    people = list(person.dropna().unique())
-    if who is None and len(people) > 1:
-        raise InputError(f"The table has {len(people):,} people. Choose one with --who.")
-    if who and tidy(who) not in people:
-        raise InputError(f"There is no person {who!r}. {suggest(tidy(who), people)}")
+    if (person := column(about.rating.person, "person")) is None:
+        cells, person = cells.assign(person=who or "the person"), "person"
+    time = filter(None, [column(about.options.date), column(about.rating.time, "time")])
+    options, doubts = scored.spelling.options, Doubts()
+    answers = read_answers(cells, Keys(person, rating, tuple(time)), options, doubts)
+    doubts.stop_if_any()
 
-    values = to_ratings(given, scored.mark, rating.answer)
-    known = values.between(*rating.scale or (-np.inf, np.inf)) & ~values.isin(rating.missing)
+    own = answers.used & (answers.person == _chosen(answers.person, who))
+    values = to_ratings(answers.text[own], scored.spelling, {}).values
+    known = values.between(*options.scale or (-np.inf, np.inf)) & ~values.isin(about.rating.missing)
+    if not known.any():
+        raise InputError(f"The person has no answer under {rating!r}. Give some.")
     found = {
         "person": "",
-        "time": pd.NaT if times is None else to_times(times),
-        "positive": values >= rating.at_least,
+        "time": answers.times.instants,
+        "positive": values >= about.rating.at_least,
         "probability": scored.probability,
     }
-    own = pd.DataFrame(found)[known & (person == tidy(who) if who else True)]
-    if own.empty:
-        raise InputError(f"The person has no answer under {given.name!r}. Give some.")
-    return own.reset_index(drop=True)
+    return pd.DataFrame(found).loc[known.index[known]].reset_index(drop=True)
+
+
+def _chosen(person: pd.Series, who: str | None) -> str:
+    people = list(person.dropna().unique())
+    if who is None and len(people) != 1:
+        raise InputError(f"The table has {len(people):,} people. Choose one with --who.")
+    fitting = [who] if who in people else [p for p in people if not who or tidy(p) == tidy(who)]
+    if len(fitting) != 1:
+        raise InputError(f"There is no person {who!r}. {suggest(str(who), people)}")
+    return str(fitting[0])

@@ -15,7 +15,6 @@ import pandas as pd
 
 from ennui.core.errors import InputError
 from ennui.data.cells import (
-    blank_if_missing,
     decimal_mark,
     is_numeric,
     refuse,
@@ -26,12 +25,15 @@ from ennui.data.formats.delimited import find_header
 from ennui.data.formats.files import damaged, encoding_of, kind, unpacked
 from ennui.data.formats.grid import tidy
 from ennui.data.formats.typed import spell
+from ennui.data.layout import SAMPLE_ROWS, junk_rows
+from ennui.data.missing import blank_if_missing
 from ennui.data.times import to_times
 
 TEXT, DATABASES = [".csv", ".tsv", ".txt"], [".db", ".sqlite", ".sqlite3"]
 PEOPLE, DEVICES, TIMES = ["person", "user"], ["device_id", "device"], ["timestamp", "time"]
 # In these, None is an answer and NA may be a person.
-WORDS = [*PEOPLE, *DEVICES, "value", "question", "package_name"]
+IDS = [*PEOPLE, *DEVICES]
+WORDS = [*IDS, "value", "question", "package_name"]
 WORDS += ["esm_user_answer", "esm_title", "esm_instructions"]
 NULLS = ["", "NULL", "\\N"]  # as SQL exports them
 GAPS = [*NULLS, "NA", "N/A", "NaN", "nan"]  # among numbers; NA is also an iPhone's "not applicable"
@@ -145,7 +147,7 @@ def _database_parts(database: sqlite3.Connection, table: str, name: str) -> Iter
 def _text_parts(path: Path, name: str) -> Iterator[Rows]:
     with unpacked(path) as file:
         head = file.read(HEAD_BYTES)
-    encoding = encoding_of(head[: head.rfind(b"\n")] if len(head) == HEAD_BYTES else head)
+    encoding = encoding_of(head)
     top = io.TextIOWrapper(io.BytesIO(head), encoding, "replace").read().removeprefix("\ufeff")
     if not top.strip():
         return
@@ -171,13 +173,13 @@ def _text_parts(path: Path, name: str) -> Iterator[Rows]:
                 chunksize=PART_ROWS,
                 low_memory=False,
             ):
-                yield Rows(name, _without_litter(cells, above), delimiter)
+                yield Rows(name, _without_junk(cells, above), delimiter)
         except pd.errors.ParserError as error:
             raise InputError(f"It is not valid CSV ({str(error).strip()}). Mend that.") from None
 
 
-def _without_litter(cells: pd.DataFrame, above: int) -> pd.DataFrame:
-    """Less its empty rows, and the headers that joining files leaves."""
+def _without_junk(cells: pd.DataFrame, above: int) -> pd.DataFrame:
+    """Less its empty rows, and those that are junk in any table."""
     if cells.empty:
         return cells
     if not isinstance(cells.index, pd.RangeIndex):
@@ -186,6 +188,12 @@ def _without_litter(cells: pd.DataFrame, above: int) -> pd.DataFrame:
     beyond = cells.pop(cells.columns[-1])
     refuse(beyond, beyond.notna(), "has no header. Quote any cell that contains the separator.")
     time = Rows("", cells).column(*TIMES)
-    if time.dtype.kind not in "iuf":
-        cells = cells[time.astype("str").str.lower() != time.name]
-    return cells.dropna(how="all") if time.isna().any() else cells
+    if time.dtype.kind in "iuf" and not time.hasnans:
+        return cells
+    # Junk has no time, so the rules need see only such rows, among a few sound ones.
+    odd = ~time.astype("str").str.match(r"\d") if time.dtype.kind not in "iuf" else time.isna()
+    seen = cells[odd | ((~odd).cumsum() <= SAMPLE_ROWS) | ((~odd)[::-1].cumsum() == 1)[::-1]]
+    empty = seen.isna().all(axis=1)
+    junk = junk_rows(seen[~empty].astype("str"), [name for name in WORDS if name not in IDS])
+    rows = [row for marked in [empty, *junk.values()] for row in marked.index[marked] if odd[row]]
+    return cells.drop(set(rows))

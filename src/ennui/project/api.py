@@ -12,7 +12,7 @@ import pandas as pd
 from ennui import project
 from ennui.core.errors import InputError
 from ennui.core.writing import write_text
-from ennui.data.formats.typed import as_text
+from ennui.data.formats.typed import as_text, declared_order
 from ennui.project import parameters
 
 Table: TypeAlias = pd.DataFrame | str | PathLike[str] | None
@@ -35,7 +35,7 @@ def run(
         **options: Those of `ennui run`, such as `person="id"`, `rating="stress"`, `time="at"`,
             `scale=(1, 7)`, `drop=["ema_*"]`, `models=["logistic"]` and `profile="quick"`.
     """
-    changes = parameters.as_changes(options)
+    changes = _changes(table, options)
     with _on_disk(table) as path, TemporaryDirectory() as scratch:
         until = "scores" if out is None else None
         study = project.run(Path(out or scratch).expanduser(), path, changes, scheduler, until)
@@ -45,7 +45,13 @@ def run(
 def check(table: Table, **options: Any) -> dict[str, Any]:
     """What `ennui check --json` prints. Raises the `InputError` that `run` would."""
     with _on_disk(table) as path:
-        return parameters.settle(None, path, parameters.as_changes(options))[1].facts()
+        return parameters.settle(None, path, _changes(table, options))[1].facts()
+
+
+def _changes(table: Table, options: dict[str, Any]) -> dict[str, Any]:
+    if isinstance(table, pd.DataFrame) and options.get("positive") is None:
+        options = {"order": declared_order(table, options.get("rating", "")) or None} | options
+    return parameters.as_changes(options)
 
 
 @contextmanager
@@ -55,7 +61,8 @@ def _on_disk(table: Table) -> Iterator[Path | None]:
         yield None if table is None else Path(table).expanduser()
     elif isinstance(table, pd.DataFrame):
         with TemporaryDirectory() as folder:
-            write_text(path := Path(folder, "table.csv"), as_text(table).to_csv(index=False))
+            text = as_text(table).to_csv(index=False)
+            write_text(path := Path(folder, "table.csv"), text)
             yield path
     else:
         raise InputError(f"Give a pandas DataFrame or a path, not a {type(table).__name__}.")

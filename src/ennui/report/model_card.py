@@ -9,7 +9,6 @@ from ennui.core.study import Study
 from ennui.core.writing import write_text
 from ennui.data.table import FEWEST_PEOPLE
 from ennui.phone import NO_MODEL
-from ennui.phone.inputs import missing_codes
 from ennui.phone.model import Description, Model, Rating, digest
 from ennui.report.page import verdict, words
 
@@ -67,8 +66,9 @@ def exported(study: Study) -> Model:
             at_least=params.threshold,
             answer=data.positive,
             scale=data.scale,
-            missing=[*data.sentinels, *missing_codes("rating", about)],
+            missing=data.sentinels,
         ),
+        options=data.shareable(),
         new_people={
             "auc": {end: None if pd.isna(value) else round(value, 4) for end, value in auc.items()},
             "verdict": verdict.answer(auc),

@@ -16,7 +16,7 @@ from ennui.evaluation.scoring import answered, score_one
 from ennui.models.shared.space import Settings
 from ennui.phone import NO_MODEL
 from ennui.phone.convert import to_litert
-from ennui.phone.inputs import describe, missing_codes
+from ennui.phone.inputs import describe
 from ennui.phone.network import Trained, publishable, train
 from ennui.search.genetic import Evolution
 from ennui.stages.prepared import ALLOWANCE, as_rows, evolution
@@ -38,7 +38,7 @@ def run(study: Study) -> None:
 
     rows = replace(rows, x=x.loc[:, usable])
     fixed = {"epochs": params.deployment.epochs, "batch_size": params.deployment.batch_size}
-    missing = {name: [*params.data.sentinels, *missing_codes(name, about)] for name in x}
+    missing = {name: about["sources"][name]["missing"] for name in x}
     outer = [scope for scope in scopes(assigned) if "new_people" in scope.tests]
     folds = [scope.tests["new_people"][0] for scope in outer]
     plan = evolution(study)
@@ -49,7 +49,7 @@ def run(study: Study) -> None:
     parts = [_predictions(t, rows, fold) for (t, _), fold in zip(tested, folds, strict=True)]
     predictions = answered(pd.concat(parts), assigned).sort_values("row")
     kept = final.pipeline.preparation.kept
-    inputs = describe(list(x), kept.tolist(), list(missing.values()), about)
+    inputs = describe(list(x), kept.tolist(), about)
     study.save("export/predictions", predictions)
     study.save("export/scores", score_one(predictions))
     write_whole(study.results / "export" / "model.tflite", content)

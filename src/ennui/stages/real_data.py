@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from ennui import project
+from ennui.core import outputs
 from ennui.core.errors import InputError
 from ennui.core.params import read_yaml
 from ennui.core.stamps import commit
@@ -18,4 +19,5 @@ def run(main: Study, name: str) -> None:
     changes, made_at = entry["params"], commit(main.root)
     source = Path(folder, changes["data"].pop("path")).expanduser()
     study = project.run(main.root / "studies" / name, source, changes)
-    stamps.publish(study, main.reports / "real_data" / name, title=entry["title"], commit=made_at)
+    with outputs.replacing(main, [output := f"real_data/{name}"]):
+        stamps.publish(study, main.reports / output, title=entry["title"], commit=made_at)

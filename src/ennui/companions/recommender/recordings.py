@@ -11,8 +11,9 @@ import pandas as pd
 
 from ennui.companions.shared.sheet import Sheet
 from ennui.core.errors import InputError
-from ennui.data.cells import Mark, blank_if_missing, to_numbers
+from ennui.data.cells import Mark, to_numbers
 from ennui.data.formats.files import damaged, kind, read_text
+from ennui.data.missing import blank_if_missing
 
 CHANNELS = {"ecg": ["ecg", "ekg"], "eda": ["hand gsr", "gsr", "eda"], "emg": ["emg"]}
 # A lead's own name, best for finding beats first: II, then the other limb, chest and Holter leads.

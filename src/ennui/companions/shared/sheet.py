@@ -10,8 +10,10 @@ import pandas as pd
 
 from ennui.core.errors import InputError, suggest
 from ennui.data import formats
-from ennui.data.cells import Mark, blank_if_missing, decimal_mark, refuse, to_numbers, usual_mark
+from ennui.data.cells import Mark, decimal_mark, refuse, to_numbers, usual_mark
 from ennui.data.formats.grid import Request, tidy
+from ennui.data.layout import real_rows
+from ennui.data.missing import blank_if_missing
 from ennui.data.times import to_times
 
 
@@ -23,9 +25,8 @@ class Sheet:
         self.path = path
         with self.naming():
             grid = formats.load(path, Request([*map(tidy, likely)], target=likely[-1]))
-        cells = grid.cells.set_axis([str(name).strip() for name in grid.cells], axis=1)
-        maybe = cells[cells.iloc[:, -1].fillna("").str.strip() == ""].fillna("")
-        self.cells = cells.drop(maybe.index[[not "".join(r).strip() for r in maybe.to_numpy()]])
+        cells = real_rows(grid, list(map(tidy, grid.cells)))[0]
+        self.cells = cells.set_axis([str(name).strip() for name in grid.cells], axis=1)
         self.delimiter = grid.delimiter
         self.headers = self.cells.columns.groupby(self.cells.columns.map(_plain))
         if self.cells.empty:
@@ -49,8 +50,7 @@ class Sheet:
 
     def text(self, *names: str, gaps: bool = False) -> pd.Series:
         """As written: "None" and "NA" are fair names for a track or a gene."""
-        column = self._column(names).str.strip().replace("", np.nan)
-        return self._filled(column, gaps)
+        return self._filled(self._column(names), gaps)
 
     def numbers(self, *names: str, gaps: bool = False) -> pd.Series:
         column = blank_if_missing(self._column(names))

@@ -1,6 +1,5 @@
 """The first and the last stage of every companion: note the input, and publish the aggregates."""
 
-import shutil
 from typing import Any
 
 from ennui.companions.shared.run import Run
@@ -25,7 +24,6 @@ def publish(run: Run) -> None:
     for path in sorted(run.results.glob("*/about.json")):
         stamp |= read_json(path)
     tables = {path.name: path.read_bytes() for path in run.results.glob("*/*.csv")}
-    shutil.rmtree(run.reports, ignore_errors=True)
     for name, content in tables.items():
         write_whole(run.reports / name, content)
     stamp |= {"params": read_yaml(run.root / "params.yaml"), "versions": versions()}

@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from ennui.core.errors import InputError
-from ennui.data.formats import delimited, records, typed, workbook
+from ennui.data.formats import delimited, labelled, records, typed, workbook
 from ennui.data.formats.files import check_size, kind
 from ennui.data.formats.grid import Grid, Request
 
 LOADERS = {
     **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], workbook.load),
     **dict.fromkeys([".parquet", ".pq"], typed.load_parquet),
-    **dict.fromkeys([".sav", ".zsav", ".dta"], typed.load_labelled),
+    **dict.fromkeys([".sav", ".zsav", ".dta"], labelled.load),
     **dict.fromkeys([".jsonl", ".ndjson"], records.load_lines),
     ".json": records.load_tree,
 }

@@ -9,9 +9,19 @@ from pathlib import Path
 
 from ennui.core.errors import InputError
 from ennui.data.formats.files import empty, read_text
-from ennui.data.formats.grid import ROWS_TO_HEADER, Grid, Request, check_shape, likeness, tabulate
+from ennui.data.formats.grid import (
+    ROWS_TO_HEADER,
+    Grid,
+    Request,
+    check_shape,
+    likeness,
+    tabulate,
+    tidy,
+)
+from ennui.data.names import ID, words
 
-DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
+SAMPLE_ROWS = 1_000
 
 
 def load(path: Path, request: Request) -> Grid:
@@ -21,13 +31,15 @@ def load(path: Path, request: Request) -> Grid:
     if "\0" in text:
         raise InputError(
             f"{path} is not text. Save it as CSV, or give it the suffix of its format, such as "
-            ".xlsx."
+            ".xlsx, or name its encoding with --encoding."
         )
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     delimiter, above = find_header(text, request.keys)
     rows: Iterator[list[str]] = islice(_split(text, delimiter), above, None)
     header = next(rows)
     check_shape(text.rstrip().count("\n") - above, len(header))
+    if _has_row_names(text, delimiter, above):
+        header = ["", *header]
     if not text.endswith("\n"):
         rows = _unless_cut_short(rows, len(header), path)
     read_as = f"{encoding} text with {DELIMITERS[delimiter]}, and the header in row {above + 1}"
@@ -45,8 +57,20 @@ def find_header(text: str, keys: list[str]) -> tuple[str, int]:
         (delimiter, above): likeness(row, keys)
         for delimiter in DELIMITERS
         for above, row in enumerate(_leniently(top, delimiter))
+        if delimiter != " " or set(keys) <= set(map(tidy, row))
     }
     return max(candidates, key=candidates.__getitem__, default=(",", 0))
+
+
+def _has_row_names(text: str, delimiter: str, above: int) -> bool:
+    """R's write.table starts each row with its name, and gives that column no header."""
+    header, *rows = islice(filter(None, _split(text, delimiter)), 1 + SAMPLE_ROWS)
+    if above or not rows or any(len(row) != len(header) + 1 for row in rows):
+        return False
+    names = [row[0] for row in rows]
+    quoted = all(line.startswith('"') for line in islice(_lines(text), 2))
+    numbered = all(map(str.isdigit, names)) and not ID.search(words(header[0]))
+    return len(set(names)) == len(names) and any(row[-1] for row in rows) and (quoted or numbered)
 
 
 def _leniently(lines: list[str], delimiter: str) -> Iterator[list[str]]:

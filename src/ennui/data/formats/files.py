@@ -1,8 +1,8 @@
 """From a file, compressed or not, to its bytes or its text."""
 
 import bz2
+import codecs
 import gzip
-import io
 import lzma
 import zipfile
 import zlib
@@ -11,15 +11,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-import chardet
+from chardetng_py.detector import EncodingDetector
 
 from ennui.core.errors import InputError
 
 MOST_BYTES = 10**9
 BROKEN = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
-# Among all that exist, a header with one accent would fit dozens.
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251"]
-ENCODINGS += ["cp932", "gb18030", "big5", "cp949"]
+TELLING_BYTES = 2 * 10**6  # that show the encoding
 
 
 def _only_member(path: Path) -> IO[bytes]:
@@ -84,9 +82,12 @@ def read_bytes(path: Path) -> bytes:
 
 
 def encoding_of(content: bytes) -> str:
-    # Rows of digits say nothing about the encoding, and would drown a header that does.
-    telling = b"".join(line for line in io.BytesIO(content) if not line.isascii()) or content
-    return chardet.detect(telling, include_encodings=ENCODINGS)["encoding"] or "utf-8"
+    """As a browser decides: by the byte order mark, or else by Firefox's detector."""
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "UTF-16"
+    detector = EncodingDetector()
+    detector.feed(content[:TELLING_BYTES], last=False)
+    return detector.guess(tld=None, allow_utf8=True)
 
 
 def read_text(path: Path, encoding: str | None = None) -> tuple[str, str]:

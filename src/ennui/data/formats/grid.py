@@ -1,7 +1,8 @@
 """A table as text, before any cell is understood."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
 from unicodedata import normalize
 
@@ -10,6 +11,7 @@ import pandas as pd
 from ennui.core.errors import InputError
 
 MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 1_000_000, 5_000, 50_000_000
+QUOTED = r"""^(?:=?"+([^"]*)"+|'([^']*)')$"""  # as left by a program that quoted twice
 ROWS_TO_HEADER = 50
 CHUNK_ROWS = 5_000  # held as Python strings at a time, which take ten times the memory
 
@@ -33,11 +35,18 @@ class Grid:
     cells: pd.DataFrame  # text under the file's own headers, indexed by the user's row numbers
     read_as: str
     delimiter: str = ""
+    labels: Mapping[float, str] = field(default_factory=dict)  # that the file gives the ratings
+    order: list[str] = field(default_factory=list)  # that it gives worded ratings
 
 
 def tidy(header: object) -> str:
-    """A column's name, whatever its letter case and spacing."""
-    return " ".join(normalize("NFKC", str(header)).replace("\u200b", "").split()).lower()
+    """A name, whatever its letter case and spacing."""
+    return plain(str(header)).lower()
+
+
+def plain(text: str) -> str:
+    text = normalize("NFKC", text).replace("\u200b", "").strip()
+    return " ".join(re.sub(QUOTED, r"\1\2", text).split())
 
 
 def check_shape(rows: int, columns: int) -> None:
@@ -52,7 +61,9 @@ def check_shape(rows: int, columns: int) -> None:
 def likeness(row: Sequence[str], keys: list[str]) -> tuple[int, int]:
     """How much a row looks like the header: by the key columns that it names, then by its words."""
     names = set(map(tidy, row))
-    return len(names.intersection(keys)), sum(name[:1].isalpha() for name in names)
+    named = len(names.intersection(keys))
+    # Of two rows that name every key, the first is the header and the second describes it.
+    return named, 0 if named == len(keys) > 1 else sum(name[:1].isalpha() for name in names)
 
 
 def tabulate(header: Sequence[str], rows: Iterable[list[str]], first: int) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""Tables whose cells have types: a DataFrame, Parquet, SPSS and Stata."""
+"""Tables whose cells have types: a DataFrame, and Parquet."""
 
 import io
 from datetime import timedelta
@@ -7,11 +7,9 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-import pyreadstat
 from pyarrow.parquet import ParquetFile
 
-from ennui.data.cells import TRUTH
-from ennui.data.formats.files import damaged, kind, read_bytes
+from ennui.data.formats.files import damaged, read_bytes
 from ennui.data.formats.grid import Grid, Request, check_shape, tidy
 
 
@@ -32,6 +30,15 @@ def as_text(table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns, range(1, len(table) + 1)).set_axis(names, axis=1)
 
 
+def declared_order(table: pd.DataFrame, rating: str) -> list[str]:
+    """The worded answers from the lowest up, if the rating is an ordered categorical."""
+    for name, column in table.items():
+        if tidy(name) == tidy(rating) and getattr(column.dtype, "ordered", False):
+            answers = list(map(spell, column.cat.categories))
+            return answers if any(answer[:1].isalpha() for answer in answers) else []
+    return []
+
+
 def _spelt(column: pd.Series) -> Any:
     if column.dtype.kind in "iuf":
         return pd.array(pa.array(column, from_pandas=True).cast(pa.string()), dtype="str")
@@ -42,29 +49,7 @@ def load_parquet(path: Path, request: Request) -> Grid:
     try:
         file = ParquetFile(io.BytesIO(read_bytes(path)))
         check_shape(file.metadata.num_rows, file.metadata.num_columns)
-        return Grid(as_text(file.read().to_pandas(integer_object_nulls=True)), "Parquet")
+        table = file.read().to_pandas(integer_object_nulls=True)
+        return Grid(as_text(table), "Parquet", order=declared_order(table, request.rating))
     except (pa.ArrowException, OSError) as error:
         raise damaged(path, error) from None
-
-
-def load_labelled(path: Path, request: Request) -> Grid:
-    """SPSS or Stata. The values that the file declares missing become gaps."""
-    stata, content = kind(path) == ".dta", read_bytes(path)
-    read: Any = pyreadstat.read_dta if stata else pyreadstat.read_sav
-    try:
-        _, about = read(io.BytesIO(content), metadataonly=True, encoding=request.encoding)
-        check_shape(about.number_rows or 0, about.number_columns)
-        table, about = read(io.BytesIO(content), encoding=request.encoding)
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
-        raise damaged(path, error) from None
-    for name, labels in about.variable_value_labels.items():
-        graded = about.variable_measure.get(name) in ("ordinal", "scale")
-        if _means_its_labels(table[name], labels, graded or tidy(name) == request.rating):
-            table[name] = table[name].map(labels)
-    return Grid(as_text(table), "Stata" if stata else "SPSS")
-
-
-def _means_its_labels(codes: pd.Series, labels: dict[Any, str], graded: bool) -> bool:
-    """A graded column keeps its numbers, but yes is often coded 1 and no 2."""
-    used = [labels.get(code) for code in codes.dropna().unique()]
-    return all(label and (not graded or tidy(label) in TRUTH) for label in used)

@@ -53,11 +53,12 @@ def bind(study: Study) -> None:
     }
     folder = study.reports / "chapters"
     parts = {part: [_read(folder, n) for n in names] for part, names in contents.items() if names}
-    companions = [
-        [_read(folder, f"{own.name}/{path.stem}") for path in sorted(own.glob("*.ipynb"))]
-        for own in sorted({path.parent for path in folder.glob("[!.]*/*.ipynb")})
-    ]
-    parts |= {f"Companion: {own[0].name.partition('-')[0]}": own for own in companions}
+    companions: dict[str, list[Page]] = {}  # a notebook that has no results is the user's own
+    for stamp in sorted(study.reports.glob("*/*/stamp.json")):
+        own = stamp.parent.relative_to(study.reports)
+        if (folder / f"{own}.ipynb").exists():
+            companions.setdefault(own.parts[0], []).append(_read(folder, own.as_posix()))
+    parts |= {f"Companion: {name}": own for name, own in companions.items()}
     pages = [page for part in parts.values() for page in part]
 
     templates = Environment(loader=PackageLoader(__name__, "."), autoescape=True, trim_blocks=True)
@@ -78,7 +79,7 @@ def bind(study: Study) -> None:
 
     front = templates.get_template("front.html").render(
         subject=params.subject,
-        companions=[own[0] for own in companions],  # the real chapter, where there is one
+        companions=[own[0] for own in companions.values()],  # the real chapter, where there is one
         simulated=study.load_json("table/about")["simulated"],
         verdict=verdict.in_words(scores),
         headline=words.headline(scores, words.protocols(params.shuffle, scores)),

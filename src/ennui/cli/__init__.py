@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from ennui.cli.options import option, with_table_options
 from ennui.core.errors import InputError
 
 app = typer.Typer(
@@ -18,87 +19,44 @@ app = typer.Typer(
 )
 
 
-def option(metavar: str, help: str, low: float | None = None, high: float | None = None) -> Any:
-    return typer.Option(metavar=metavar, help=help, show_default=False, min=low, max=high)
-
-
 FORMATS = "A row for each answer: CSV, TSV, Excel, Parquet, SPSS, Stata, JSON Lines or JSON."
 Text = str | None
-Person = Annotated[Text, option("COL", "The column of people's ids.")]
-Rating = Annotated[Text, option("COL", "The column of ratings.")]
-Time = Annotated[Text, option("COL", "The column of times, if there is one.")]
-Scale = Annotated[
-    tuple[float, float] | None,
-    option("LOW HIGH", "The ends of the rating scale. Default: the observed range."),
-]
-Threshold = Annotated[
-    float | None, option("X", "The lowest positive rating. Default: the middle of the scale.")
-]
-Positive = Annotated[Text, option("ANSWER", "Of two answers, the one to detect.")]
-Drop = Annotated[list[str] | None, option("GLOB", "Columns to leave out. May be repeated.")]
-Missing = Annotated[
-    list[float] | None, option("CODE", 'A number that means "missing". May be repeated.')
-]
-Sheet = Annotated[Text, option("NAME", "A workbook's sheet. Default: the one with the columns.")]
-Encoding = Annotated[Text, option("NAME", "Such as cp1250. Default: detected.")]
-Models = Annotated[Text, option("A,B", "The families to search. Default: all.")]
-Profile = Annotated[Text, option("NAME", "The budget: quick, standard (the default) or thesis.")]
 
 
 @app.command()
+@with_table_options
 def check(
     table: Annotated[Path, typer.Argument(help=FORMATS)],
-    person: Person = None,
-    rating: Rating = None,
-    time: Time = None,
-    scale: Scale = None,
-    threshold: Threshold = None,
-    positive: Positive = None,
-    drop: Drop = None,
-    missing: Missing = None,
-    sheet: Sheet = None,
-    encoding: Encoding = None,
-    models: Models = None,
-    profile: Profile = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    **options: Any,
 ) -> None:
     """Say how TABLE is read, what is left out and how long a run takes. Writes nothing."""
-    changes = _changes(locals(), "table", "as_json")
-    from ennui.project.parameters import settle
+    from ennui.project.parameters import as_changes, settle
 
-    _, summary = settle(None, table, changes)
+    _, summary = settle(None, table, as_changes(options))
     print(json.dumps(summary.facts(), indent=2) if as_json else summary)
 
 
 @app.command()
+@with_table_options
 def run(
     out: Annotated[Path, option("DIR", "The study's folder: a new one, or one to update.")],
     table: Annotated[Path | None, typer.Argument(help=FORMATS)] = None,
-    person: Person = None,
-    rating: Rating = None,
-    time: Time = None,
-    scale: Scale = None,
-    threshold: Threshold = None,
-    positive: Positive = None,
-    drop: Drop = None,
-    missing: Missing = None,
-    sheet: Sheet = None,
-    encoding: Encoding = None,
     subject: Annotated[
         Text, option("WORDS", "What reports call the rating. Default: its column.")
     ] = None,
-    models: Models = None,
-    profile: Profile = None,
     seed: Annotated[int | None, option("N", "The seed of every random choice.")] = None,
     jobs: Annotated[
         int | None, option("N", "Worker processes. Default: one for each core.")
     ] = None,
     scheduler: Annotated[Text, option("ADDRESS", "A Dask scheduler to send this run to.")] = None,
+    **options: Any,
 ) -> None:
     """Lay out a study folder and run it: on TABLE, or else on the simulated cohort."""
-    changes = _changes(locals(), "table", "out", "scheduler")
     from ennui import project
+    from ennui.project.parameters import as_changes
 
+    changes = as_changes(options | {"subject": subject, "seed": seed, "jobs": jobs})
     try:
         study = project.run(out, table, changes, scheduler)
     except KeyboardInterrupt:
@@ -151,6 +109,8 @@ Table = Annotated[Path, typer.Argument(help="Windows, or a table with the study'
 Out = Annotated[Path, option("CSV", "The file to write.")]
 Zone = Annotated[str, option("ZONE", "The people's time zone, such as Europe/Lisbon.")]
 AppList = Annotated[Path | None, option("CSV", "Changes to the list of apps: package, kind.")]
+Sheet = Annotated[Text, option("NAME", "A workbook's sheet. Default: the one with the columns.")]
+Encoding = Annotated[Text, option("NAME", "Such as cp1250. Default: detected.")]
 Logged = Annotated[str, option("A,B", "Sources that were always on, such as calls,messages.")]
 
 
@@ -176,13 +136,27 @@ def windows(
 
 @app.command()
 def predict(
-    study: Exported, table: Table, out: Out, sheet: Sheet = None, encoding: Encoding = None
+    study: Exported,
+    table: Table,
+    out: Out,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    timezone: Annotated[
+        Text, option("ZONE", "For Unix and UTC times. Default: the study's.")
+    ] = None,
+    date_order: Annotated[Text, option("ORDER", "dmy, mdy or ymd. Default: the study's.")] = None,
+    missing: Annotated[
+        list[str] | None, option("[COL=]VALUE", "Another code for a gap. May be repeated.")
+    ] = None,
+    decimal: Annotated[Text, option("MARK", "The decimal mark, . or ,")] = None,
 ) -> None:
     """Add the exported model's `probability` to each row of TABLE."""
     from ennui.phone import model, output, scoring
 
     output.check_target(out, [table])
-    scored = scoring.score(exported := model.load(study), table, sheet, encoding)
+    given = {"timezone": timezone, "date_order": date_order, "missing": missing, "decimal": decimal}
+    exported = model.load(study)
+    scored = scoring.score(exported, table, sheet=sheet, encoding=encoding, **given)
     notes = [*scored.notes, *output.write(out, scored.table())]
     print(f"Scored {len(scored.probability):,} rows.", *notes, exported.caveat, sep="\n")
 
@@ -228,7 +202,7 @@ def personalise(
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out} exists. Remove it, or choose another name.")
     exported = model.load(study)
-    scored = scoring.score(exported, table, sheet, encoding)
+    scored = scoring.score(exported, table, sheet=sheet, encoding=encoding)
     own, lines = recalibrate.personalise(exported, scored, who)
     own.save(out)
     print(*lines, exported.caveat, sep="\n")
@@ -262,12 +236,6 @@ def recommend(
 
 def _split(names: str) -> list[str]:
     return names.replace(",", " ").lower().split()
-
-
-def _changes(arguments: dict[str, Any], *others: str) -> dict[str, Any]:
-    from ennui.project.parameters import as_changes
-
-    return as_changes({name: value for name, value in arguments.items() if name not in others})
 
 
 def main() -> None:
