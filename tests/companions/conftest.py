@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from ennui.companions.shared.run import HOME, Run
+from ennui.companions.shared.stamp import publish
 from ennui.core.params import read_yaml, write_yaml
 from ennui.core.study import Study
 
@@ -24,3 +25,14 @@ def companion(tmp_path_factory, monkeypatch):
         return Run.of(Study(root), name, "real" if data else "simulated")
 
     return make
+
+
+@pytest.fixture
+def published():
+    """Publish a run, and give the text of each file by its name."""
+
+    def read(run):
+        publish(run)
+        return {path.name: path.read_text() for path in run.reports.iterdir()}
+
+    return read

@@ -101,12 +101,20 @@ def test_d_is_students_t_and_its_interval_covers_the_truth():
 
 
 def test_people_without_a_score_are_left_out_and_groups_never_overlap():
-    rng, sias = np.random.default_rng(0), pd.Series([10] * 4 + [60] * 3)
-    table = pd.DataFrame({("before_messages", "fac1"): rng.normal(size=9)})
+    rng, sias = np.random.default_rng(0), pd.Series([10] * 6 + [60] * 5)
+    table = pd.DataFrame({("before_messages", "fac1"): rng.normal(size=13)})
     found = effects.compare(table, sias, [(27, 44)], 9, rng).table
-    assert found[["people_low", "people_high"]].to_numpy().tolist() == [[4, 3]]
+    assert found[["people_low", "people_high"]].to_numpy().tolist() == [[6, 5]]
     with pytest.raises(InputError, match="low one first"):
         effects.compare(table, sias, [(44, 27)], 9, rng)
+
+
+def test_a_d_needs_five_people_with_the_marker_in_each_group():
+    rng, sias = np.random.default_rng(0), pd.Series([10] * 5 + [60] * 5)
+    table = pd.DataFrame({("before_messages", f): rng.normal(size=10) for f in markers.FEATURES})
+    table.iloc[0, 1] = np.nan
+    found = effects.compare(table, sias, [(27, 44)], 9, rng).table
+    assert found[["value", "low", "high", "p", "p_adjusted"]].count(axis=1).tolist() == [5, 0]
 
 
 def test_without_a_difference_one_is_claimed_in_one_study_of_twenty():

@@ -10,7 +10,7 @@ from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.model_selection import cross_val_score
 
 from ennui.companions.fdcn import states
-from ennui.companions.fdcn.changes import changes
+from ennui.companions.fdcn.changes import changes, minutes_by_state
 from ennui.companions.fdcn.layers import Cross, FactorizationMachine
 from ennui.companions.fdcn.network import FDCNClassifier
 from ennui.companions.fdcn.settings import Windows
@@ -117,3 +117,10 @@ def test_the_real_norms(real_data):
     assert (
         states.dominant(states.place(["HAPPY", "SAD"], norms, {})).tolist() == states.STATES[1::-1]
     )
+
+
+def test_a_states_minutes_need_five_people():
+    reported = [["calm"] * 2 + ["aroused"] * 100] * 4 + [["calm"]]
+    cohort = {str(n): (pd.DataFrame(), pd.Series(own)) for n, own in enumerate(reported)}
+    expected = dict.fromkeys(states.STATES, 0) | {"calm": 9, "aroused": None}
+    assert minutes_by_state(cohort) == expected

@@ -17,7 +17,9 @@ from ennui.companions.recommender.rankers import Neighbours
 from ennui.companions.recommender.recommend import Recommender, joined
 from ennui.companions.recommender.settings import Settings
 from ennui.companions.recommender.simulate import simulate_music, simulate_recording
+from ennui.companions.recommender.split import train_test_masks
 from ennui.core.errors import InputError
+from ennui.report.companions import recommender as report
 
 SETTINGS = Settings(seed=0, cut=0.8, fast_tempo=120, neighbours=20, folds=2)
 CATALOGUE = """track,title,energy,valence,tempo
@@ -285,3 +287,47 @@ def test_the_real_drive_goes_through_to_a_list(real_data):
     ].median() == pytest.approx(own, abs=3)
     sizes = {m.name: len(m.ratings) for m in music.collections(real_data / "music")}
     assert sizes == {"SiTunes": 2006, "TROMPA-MER": 4779}
+
+
+def test_ratings_without_times_are_split_at_random_whatever_the_files_order():
+    _, _, tracks, given = simulate_music(0)
+    timed = given["listener"] == "simulated-0"
+    ratings = joined(tracks, given.assign(time=given["time"].where(timed)), 4)
+    train, test = train_test_masks(ratings, 0)
+    assert (train != test).all()
+    assert test[timed].tolist() == [False] * 30 + [True] * 15
+    assert set(ratings[test].groupby("listener").size()) == {15}
+    assert ratings.loc[test & ~timed, "liked"].mean() == pytest.approx(
+        ratings["liked"].mean(), abs=0.06
+    )
+    by_rating = ratings.sort_values("rating")
+    assert set(by_rating.index[train_test_masks(by_rating, 0)[1]]) == set(ratings.index[test])
+
+
+def test_real_recordings_stay_private_and_a_random_split_is_declared(
+    tmp_path, companion, published, monkeypatch
+):
+    _, _, tracks, ratings = simulate_music(0)
+    (mine := tmp_path / "music" / "mine").mkdir(parents=True)
+    tracks.to_csv(mine / "catalogue.csv", index_label="track")
+    ratings[:180].drop(columns="time").to_csv(mine / "ratings.csv", index=False)
+    (body := tmp_path / "physiology").mkdir()
+    np.savetxt(body / "marta.txt", simulate_recording(1).intervals, "%d")
+    np.savetxt(body / "marta_short.txt", [800, 810, 790], "%d")
+    run = companion("recommender", tmp_path, folds=2)
+    evaluate.compute(run)
+    examples.compute(run)
+
+    public = published(run)
+    assert set(public) == {"data.csv", "differences.csv", "scores.csv", "worked.csv", "stamp.json"}
+    assert "marta" not in "".join(public.values())
+    assert pd.read_csv(run.reports / "data.csv")["liked"].isna().all()  # of four listeners
+    assert set(run.load("examples/courses")["recording"]) == {"marta.txt"}
+    assert run.load_json("examples/unread")[0].startswith("marta_short.txt")
+
+    said, chapter = [], report.Recommender(run.main.root, "real")
+    monkeypatch.setattr(chapter, "say", said.append)
+    chapter.answer()
+    chapter.body()
+    assert "For 4 listeners with ratings that have no time" in said[0]
+    assert "to a list: 1. Left out: 1." in said[1]

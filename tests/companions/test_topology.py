@@ -126,7 +126,7 @@ def test_tracks_with_and_without_spaces_or_success(files, tmp_path):
     assert ravdess.read_track(path).untracked == [8]
 
 
-def test_what_cannot_be_used_is_named_and_counted(files, tmp_path, companion):
+def test_what_cannot_be_used_is_named_in_private_and_counted(files, tmp_path, companion, published):
     loose = tmp_path / "Actor_01"
     loose.mkdir()
     clips = [Path(shutil.copy(path, loose)) for path in sorted(files.glob("*.wav"))[:6]]
@@ -136,15 +136,29 @@ def test_what_cannot_be_used_is_named_and_counted(files, tmp_path, companion):
     shutil.copy(clips[3], clips[4])
     track = pd.read_csv(source := next(files.glob("*.csv"))).copy()
     track.assign(success=(track["frame"] != 5) * 1).to_csv(loose / source.name, index=False)
+    track.assign(x_0=track["x_0"] + 1).to_csv(loose / "marta.csv", index=False)
     shutil.make_archive(tmp_path / "ravdess" / "Audio_Speech", "zip", tmp_path, "Actor_01")
 
     features.compute(run := companion("topology", tmp_path))
-    notes = pd.read_csv(run.results / "features" / "notes.csv")["note"].tolist()
+    notes = run.load("features/notes")["note"].tolist()
     causes = ["is damaged", "is cut short", "holds no sound", f"repeats {clips[3].name}"]
     expected = [f"{clips[n].name} {cause}" for n, cause in zip([0, 1, 2, 4], causes, strict=True)]
     expected.insert(0, f"{source.name} has 1 untracked frames: 5")
     assert [note[: len(start)] for note, start in zip(notes, expected, strict=True)] == expected
-    assert read_json(run.results / "features" / "about.json")["clips"] == 2
+    assert run.load("features/signatures")["file"].tolist() == ["marta.csv"] * 8
+
+    public = published(run)
+    assert set(public) == {"embeddings.csv", "stamp.json"}
+    assert public["embeddings.csv"].split() == ["parameter,value,count"]  # two actors are too few
+    assert not [path for path in loose.iterdir() if path.stem in public["stamp.json"]]
+    counts = {"clips": 2, "files_left_out": 4, "tracks_with_gaps": 1, "unlabelled_tracks": 1}
+    assert counts.items() <= read_json(run.reports / "stamp.json").items()
+
+
+def test_an_embedding_is_published_if_five_actors_have_it():
+    clips = pd.DataFrame({"person": list("abcde") + list("aabcd"), "delay": [7] * 5 + [9] * 5})
+    found = features._embeddings(clips.assign(dimension=3))
+    assert found.to_numpy().tolist() == [["delay", 7, 5], ["dimension", 3, 10]]
 
 
 def test_other_versions_of_a_clip_train_and_are_never_tested():

@@ -15,7 +15,7 @@ stages:
   evaluate:
     foreach: *sources
     do:
-      desc: Score every ranking on listeners' later ratings
+      desc: Score every ranking on listeners' held-out ratings
       wdir: *root
       cmd: python src/stage.py companion recommender evaluate ${item}
       deps:

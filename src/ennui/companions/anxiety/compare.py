@@ -18,6 +18,7 @@ from ennui.companions.anxiety.study import Markers, read_markers, read_sias
 from ennui.companions.shared import protocols
 from ennui.companions.shared.run import Run
 from ennui.core.errors import InputError
+from ennui.data.table import FEWEST_PEOPLE
 from ennui.evaluation.intervals import TWO_CLASSES
 
 
@@ -32,7 +33,7 @@ def compute(run: Run) -> None:
     if found.table["value"].isna().all():
         raise InputError(
             f"{len(both)} people have both a score and a marker, and each group needs "
-            f"{effects.FEWEST}. Check that the ids in the scores and in the logs are the same."
+            f"{FEWEST_PEOPLE}. Check that the ids in the scores and in the logs are the same."
         )
 
     model = found.table["period"] + "_" + found.table["feature"]
@@ -67,7 +68,7 @@ def _simulated(settings: Settings, rng: np.random.Generator) -> tuple[pd.Series,
 
 
 def _new_people(markers: pd.DataFrame, sias: pd.Series, settings: Settings) -> list[pd.DataFrame]:
-    """The high group against the low, at the last pair of thresholds, if both fill the folds."""
+    """The high group against the low, at the last pair of thresholds, if both are large enough."""
     low, high = settings.thresholds[-1]
     rows = (
         (sias[(sias <= low) | (sias >= high)] >= high)
@@ -75,7 +76,7 @@ def _new_people(markers: pd.DataFrame, sias: pd.Series, settings: Settings) -> l
         .reset_index(name="truth")
     )
     x, y = markers.loc[rows["person"]].to_numpy(), rows["truth"].to_numpy()
-    if min(y.sum(), (~y).sum()) < settings.folds:
+    if min(y.sum(), (~y).sum()) < max(settings.folds, FEWEST_PEOPLE):
         return []
     found = []
     for fold in protocols.folds("new_people", rows, settings.folds, settings.seed):

@@ -8,9 +8,9 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from ennui.core.errors import InputError
+from ennui.data.table import FEWEST_PEOPLE
 
 MEDIUM = 0.5
-FEWEST = 3  # people in a group
 # The markers that the source's Table 2 shows.
 TABLE_2 = ["before_outgoing_call", "after_incoming_call"]
 
@@ -25,7 +25,7 @@ def cohens_d(values: np.ndarray, low: np.ndarray, high: np.ndarray) -> tuple[np.
     known = np.isfinite(values)
     centred = np.where(known, values - np.nan_to_num(values).sum(0) / known.sum(0).clip(1), 0)
     sizes = [mask @ known.astype(float) for mask in (low, high)]
-    enough = [np.where(size >= FEWEST, size, np.nan) for size in sizes]
+    enough = [np.where(size >= FEWEST_PEOPLE, size, np.nan) for size in sizes]
     means = [mask @ centred / size for mask, size in zip((low, high), enough, strict=True)]
     within = (low | high) @ centred**2 - enough[0] * means[0] ** 2 - enough[1] * means[1] ** 2
     deviation = np.sqrt(np.where(within > 1e-20, within, np.nan) / (sum(enough) - 2))

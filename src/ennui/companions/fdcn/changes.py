@@ -1,6 +1,5 @@
 """The first stage: from minutes to the differences between windows, and the changes of state."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 
@@ -12,6 +11,7 @@ from ennui.companions.fdcn.simulate import simulate
 from ennui.companions.shared.run import Run
 from ennui.core.errors import InputError
 from ennui.data.extrasensory import people
+from ennui.data.table import FEWEST_PEOPLE
 
 CREDIT = (
     "ExtraSensory (Vaizman, Ellis and Lanckriet 2017), doi:10.1109/MPRV.2017.3971131; "
@@ -53,6 +53,15 @@ def _differences(features: pd.DataFrame, state: pd.Series, rules: Windows) -> pd
     return difference.copy().assign(truth=last[now].to_numpy() != last[now - 1].to_numpy())
 
 
+def minutes_by_state(cohort: Mapping[str, Minutes]) -> dict[str, int | None]:
+    """None for a state that somebody reported, but too few people to publish."""
+    own = pd.DataFrame([state.value_counts() for _, state in cohort.values()])
+    return {
+        state: None if 0 < minutes.count() < FEWEST_PEOPLE else int(minutes.sum())
+        for state, minutes in own.reindex(columns=states.STATES).items()
+    }
+
+
 def compute(run: Run) -> None:
     settings = run.settings(Settings)
     if run.simulated:
@@ -63,13 +72,12 @@ def compute(run: Run) -> None:
     names = dict.fromkeys(mood for _, _, moods in everyone for mood in moods)
     places = states.place(names, norms, settings.stand_ins)
 
-    cohort, counts = {}, Counter[str]()
+    cohort = {}
     for person, features, moods in everyone:
         state = states.states(moods[~moods.index.duplicated()], places)
         state = state[state.index.isin(features.index)]
         if len(state) > settings.windows.fewest_minutes:
             cohort[person] = (features[~features.index.duplicated()], state)
-            counts.update(state)
     if not cohort:
         raise InputError(
             f"Nobody has over {settings.windows.fewest_minutes:,} minutes with features and a "
@@ -84,7 +92,7 @@ def compute(run: Run) -> None:
         "credit": "" if run.simulated else CREDIT,
         "people_with_moods": sum(bool((moods == 1).any(axis=None)) for _, _, moods in everyone),
         "people": len(cohort),
-        "minutes": {state: counts[state] for state in states.STATES},
+        "minutes": minutes_by_state(cohort),
         "windows": len(table),
         "changes": int(table["truth"].sum()),
         "features": table.shape[1] - 2,

@@ -1,4 +1,4 @@
-"""A stage: how well each ranker orders the tracks that a listener went on to rate."""
+"""A stage: how well each ranker orders a listener's held-out ratings."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -14,10 +14,11 @@ from ennui.companions.recommender.rankers import FEATURES, Bayes, Neighbours, Po
 from ennui.companions.recommender.recommend import joined, plane
 from ennui.companions.recommender.settings import Settings
 from ennui.companions.recommender.simulate import simulate_music
+from ennui.companions.recommender.split import train_test_masks, untimed
 from ennui.companions.shared import protocols
 from ennui.companions.shared.run import Run
 from ennui.core.errors import InputError
-from ennui.evaluation.folds import EARLIER, KNOWN_SHARE, LATER, by_time
+from ennui.data.table import FEWEST_PEOPLE
 from ennui.evaluation.intervals import mean_over_people
 from ennui.evaluation.metrics import auc
 
@@ -52,13 +53,15 @@ def compute(run: Run) -> None:
             raise InputError(f"{name}: {error}") from None
         scores.append(_means(each, ["protocol", "model", "metric", "data"], (0, 1)))
         differences.append(_differences(each.query("protocol == 'known_people'")))
+        listeners = ratings["listener"].nunique()
         facts[name] = {
             "tracks": len(catalogue),
             "ratings": len(ratings),
             "repeated": len(given) - len(first),
             "of unknown tracks": len(first) - len(ratings),
-            "liked": ratings["liked"].mean(),
-            "listeners": ratings["listener"].nunique(),
+            "liked": ratings["liked"].mean() if listeners >= FEWEST_PEOPLE else np.nan,
+            "listeners": listeners,
+            "listeners split at random": ratings.loc[untimed(ratings), "listener"].nunique(),
             "listeners scored": each["listener"].nunique(),
             "above the cut in arousal": (catalogue["arousal"] > settings.cut).mean(),
             "above the cut in valence": (catalogue["valence"] > settings.cut).mean(),
@@ -72,20 +75,19 @@ def compute(run: Run) -> None:
 def by_listener(
     catalogue: pd.DataFrame, ratings: pd.DataFrame, settings: Settings
 ) -> Iterator[pd.DataFrame]:
-    """Both protocols score each listener's last third, if it holds a like and a dislike."""
+    """Both protocols score each listener's held-out third, if it holds a like and a dislike."""
     people = ratings.rename(columns={"listener": "person", "liked": "truth"})
-    marks = by_time(people, KNOWN_SHARE, 1, 0)
-    later = ratings[marks == LATER]
-    later = later[later.groupby("listener")["liked"].transform("nunique") == 2]
-    if later.empty:
-        raise InputError("No listener has both a like and a dislike among their later ratings.")
-    splits = [("known_people", ratings[marks == EARLIER], later)]
+    known, held_out = (ratings[mask] for mask in train_test_masks(ratings, settings.seed))
+    held_out = held_out[held_out.groupby("listener")["liked"].transform("nunique") == 2]
+    if held_out.empty:
+        raise InputError("No listener has both a like and a dislike among their held-out ratings.")
+    splits = [("known_people", known, held_out)]
     if (count := min(settings.folds, ratings["listener"].nunique())) > 1:
         splits += [
-            ("new_people", ratings.iloc[fold.train], later[later.index.isin(fold.test)])
+            ("new_people", ratings.iloc[fold.train], held_out[held_out.index.isin(fold.test)])
             for fold in protocols.folds("new_people", people, count, settings.seed)
         ]
-    with_moods = later[list(music.MOODS)].notna().any(axis=None)
+    with_moods = held_out[list(music.MOODS)].notna().any(axis=None)
     for protocol, train, test in splits:
         for model, score in _models(
             catalogue, train.reset_index(drop=True), settings, with_moods

@@ -43,7 +43,7 @@ TABLES: dict[str, tuple[dict[str, list[Any]], list[Any]]] = {
 }
 CREDITS = {
     r"drive\d\d[ab]?\.hea": "PhysioNet's drivedb is by Healey and Picard (2005)",
-    r"rr_intervals\.txt": "the public series named rr_intervals.txt is by Christopher Ottesen",
+    r"rr_intervals\.txt": "the public series of RR intervals is by Christopher Ottesen",
 }
 LISTED, SHOWN = 5, ["stress_index", "valence", "arousal", "stress", "emotion"]
 
@@ -88,7 +88,9 @@ def compute(run: Run) -> None:
     credits = [
         credit for name, credit in CREDITS.items() if any(re.match(name, n) for n in courses)
     ]
-    run.save_json("examples/about", {"unread": unread, "recordings_credit": "; ".join(credits)})
+    about = {"recordings": len(courses), "recordings_left_out": len(unread)}
+    run.save_json("examples/about", about | {"recordings_credit": "; ".join(credits)})
+    run.save_json("examples/unread", unread)
     if not courses:
         return
     seed = run.settings(Settings).seed
@@ -98,10 +100,11 @@ def compute(run: Run) -> None:
     recommender = Recommender(tracks.catalogue, tracks.ratings)
     lists = {n: recommender.recommend("", last_mood(found), LISTED) for n, found in courses.items()}
     shown = pd.concat(courses, names=["recording", "seconds"])[SHOWN].round(2)
-    run.share("examples/courses", shown.reset_index())
+    keep = run.share if run.simulated else run.save  # a real recording is one person's own
+    keep("examples/courses", shown.reset_index())
     # The tracks themselves are their makers' data, and stay out of the report.
     listed = pd.concat(lists, names=["recording", "place"])[["reason"]].reset_index()
-    run.share("examples/lists", listed.assign(place=listed["place"] + 1, data=tracks.name))
+    keep("examples/lists", listed.assign(place=listed["place"] + 1, data=tracks.name))
 
 
 def _courses(run: Run) -> tuple[dict[str, pd.DataFrame], list[str]]:

@@ -8,10 +8,10 @@ from scipy import sparse
 from sklearn.linear_model import ridge_regression
 
 from ennui.companions.recommender.music import MOODS
-from ennui.evaluation.folds import EARLIER, KNOWN_SHARE, LATER, by_time
+from ennui.companions.recommender.split import train_test_masks
 from ennui.models.shared.mixed import Standardiser
 
-# The penalties to try for each term. They are chosen on the later third of the given ratings.
+# The penalties to try for each term. They are chosen on a held-out third of the given ratings.
 PENALTIES = {
     "listener": [2],
     "track": [10, 3],
@@ -67,8 +67,7 @@ def _times(block: sparse.csr_array, content: np.ndarray) -> sparse.csr_array:
 
 def _tuned(x: sparse.csr_array, ratings: pd.DataFrame, widths: list[int]) -> np.ndarray:
     y = (ratings["rating"] - ratings["rating"].mean()).to_numpy()
-    marks = by_time(ratings.rename(columns={"listener": "person"}), KNOWN_SHARE, 1, 0)
-    earlier, later = marks == EARLIER, marks == LATER
+    train, test = train_test_masks(ratings, seed=0)
 
     def fit(penalties: tuple[int, ...], rows: np.ndarray) -> np.ndarray:
         scale = np.repeat(penalties, widths) ** -0.5
@@ -76,6 +75,6 @@ def _tuned(x: sparse.csr_array, ratings: pd.DataFrame, widths: list[int]) -> np.
         return scale * ridge_regression(scaled, y[rows], 1, solver="lsqr", tol=1e-8)
 
     def error(penalties: tuple[int, ...]) -> float:
-        return ((x[later] @ fit(penalties, earlier) - y[later]) ** 2).sum() if later.any() else 0
+        return ((x[test] @ fit(penalties, train) - y[test]) ** 2).sum() if test.any() else 0
 
     return fit(min(product(*PENALTIES.values()), key=error), np.ones(len(y), bool))

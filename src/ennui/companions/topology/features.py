@@ -17,6 +17,7 @@ from ennui.companions.topology.simulate import simulate
 from ennui.core.errors import InputError
 from ennui.core.workers import run_all
 from ennui.data.formats.archives import found_in
+from ennui.data.table import FEWEST_PEOPLE
 
 SOUNDS = ["*.wav", "*.flac"]
 CANDIDATES = [*SOUNDS, "*.csv"]
@@ -49,15 +50,17 @@ def compute(run: Run) -> None:
         )
     run.save("features/clips", clips)
     run.save("features/tracks", tracks if len(tracks) else pd.DataFrame({"trial": [""]})[:0])
-    run.share("features/notes", pd.DataFrame(notes, columns=["file", "used", "note"]))
-    run.share(
-        "features/embeddings", clips.value_counts(["delay", "dimension"]).sort_index().reset_index()
-    )
+    # A file's name holds its actor's number, and a signature is one face.
+    noted = pd.DataFrame(notes, columns=["file", "used", "note"])
+    run.save("features/notes", noted)
     if rows["unlabelled"]:
-        run.share("features/signatures", _signatures(rows["unlabelled"]))
+        run.save("features/signatures", _signatures(rows["unlabelled"]))
+    run.share("features/embeddings", _embeddings(clips))
     read = {row.get("trial") for row, _ in found if "mfcc" in row}
     about = {"clips_read": len(read), "clips": len(clips), "tracks": len(tracks)}
-    about |= {"people": clips["person"].nunique()}
+    about |= {"people": clips["person"].nunique(), "unlabelled_tracks": len(rows["unlabelled"])}
+    with_gaps = int(noted["used"].sum())
+    about |= {"files_left_out": len(noted) - with_gaps, "tracks_with_gaps": with_gaps}
     run.save_json("features/about", about | {"credit": "" if run.simulated else ravdess.CREDIT})
 
 
@@ -127,6 +130,13 @@ def _track(path: Path, settings: Settings) -> Described:
     }
     note = f"{path.name} has {len(lost)} untracked frames: {', '.join(map(str, lost))}."
     return Described(columns, note if lost else "")
+
+
+def _embeddings(clips: pd.DataFrame) -> pd.DataFrame:
+    """How many clips have each delay and each dimension, where enough actors have it."""
+    chosen = clips.melt("person", ["delay", "dimension"], var_name="parameter")
+    actors = chosen.groupby(["parameter", "value"])["person"]
+    return actors.size()[actors.nunique() >= FEWEST_PEOPLE].reset_index(name="count")
 
 
 def _signatures(tracks: list[dict[str, Any]]) -> pd.DataFrame:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binomtest
 
+from ennui.data.table import FEWEST_PEOPLE
 from ennui.report.companions.chapter import Companion, where
 from ennui.report.page import dots, style, words
 
@@ -74,6 +75,8 @@ class Anxiety(Companion):
         sizes = effects.groupby("groups", sort=False)[["people_low", "people_high"]].max()
         groups = [f"{low:.0f} and {high:.0f} at {name}" for name, (low, high) in sizes.iterrows()]
         self.say(f"The low and the high group have at most this many people: {'; '.join(groups)}.")
+        if effects["value"].isna().any():
+            self.say(f"A d needs {FEWEST_PEOPLE} people in each group, and a marker that varies.")
         if self.simulated and self.params["simulation"]["effect"]:
             self.say(
                 "In this cohort a difference was planted before outgoing calls, and nowhere else."
@@ -125,7 +128,7 @@ class Anxiety(Companion):
 
     def new_people(self) -> None:
         if (found := where(self.scores, model="logistic", metric="auc")).empty:
-            return self.say("One of the groups is too small to fill the folds.")
+            return self.say("One of the groups is too small to fill the folds, or to publish.")
         auc = found.iloc[0]
         return self.say(
             f"A logistic regression on all markers tells SIAS of {auc['sias_high']:g} or more from "

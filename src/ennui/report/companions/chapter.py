@@ -57,9 +57,6 @@ class Companion(Chapter):
     def scores(self) -> pd.DataFrame:
         return self.load("scores")
 
-    def has(self, name: str) -> bool:
-        return (self.folder / f"{name}.csv").exists()
-
     def load(self, name: str) -> pd.DataFrame:
         return pd.read_csv(self.folder / f"{name}.csv", keep_default_na=False, na_values=[""])
 

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from ennui.data.table import FEWEST_PEOPLE
 from ennui.report.companions.chapter import PROTOCOLS, Companion, label, panels, signed, where
 from ennui.report.page import style, words
 
@@ -34,8 +35,11 @@ class Fdcn(Companion):
     def states(self) -> None:
         moods = self.load("moods")
         named = moods.groupby("state")["mood"].agg(lambda m: ", ".join(m).lower().replace("_", " "))
-        table = pd.DataFrame({"minutes": self.about["minutes"]}).assign(moods=named)
+        minutes = pd.Series(self.about["minutes"], dtype="Int64")
+        table = minutes.to_frame("minutes").assign(moods=named)
         self.table("states", table.reset_index(names="state"))
+        if minutes.isna().any():
+            self.say(f"A state's minutes are withheld if under {FEWEST_PEOPLE} people reported it.")
         if len(lacking := moods[~moods["in_norms"]].fillna({"word": "nothing"})):
             pairs = words.listed(lacking["mood"] + " (" + lacking["word"] + ")")
             self.say(f"The norms lack {len(lacking)} moods. With what stands in for each: {pairs}.")

@@ -5,7 +5,7 @@ import pandas as pd
 from ennui.report.companions.chapter import Companion, label, panels, signed, verdict, where
 from ennui.report.page import style, words
 
-PROTOCOLS = {"known_people": "later ratings", "new_people": "a new listener"}
+PROTOCOLS = {"known_people": "a known listener", "new_people": "a new listener"}
 OUTCOMES = {"better": "helps", "worse": "hurts", "no difference shown": "is not shown to help"}
 VERBS = {"better": "beats", "worse": "loses to", "no difference shown": "is not shown to beat"}
 
@@ -14,8 +14,8 @@ class Recommender(Companion):
     key, title = "recommender", "Music for a mood"
 
     def answer(self) -> None:
-        sentences = []
-        for data in self.load("data")["data"]:
+        sentences, facts = [], self.load("data")
+        for data in facts["data"]:
             bayes, hybrid, popular = (
                 self.score(protocol="known_people", metric="auc", data=data, model=model)
                 for model in ("bayes", "hybrid", "popularity")
@@ -25,43 +25,48 @@ class Recommender(Companion):
                 f"Naive Bayes has an AUC of **{words.interval(bayes)}**, popularity "
                 f"{popular['value']:.2f} and our hybrid {words.interval(hybrid)}."
             )
+            if shuffled := where(facts, data=data)["listeners split at random"].item():
+                sentences.append(
+                    f"For {words.count(shuffled, 'listener')} with ratings that have no time, the "
+                    "test is on a random third, and not on later ratings."
+                )
         mood = where(self.load("differences"), model="bayes_and_mood", metric="auc")
         for _, gain in mood.iterrows():
             sentences.append(f"The mood filter changes the AUC by {signed(gain)}: {verdict(gain)}.")
         self.say(" ".join(sentences))
 
     def body(self) -> None:
-        for note in self.about["unread"]:
-            self.say(f"Left out: {words.text(note)}")
-        if not self.has("courses"):
-            return self.say("There was no usable recording among these data.")
-        courses = self.load("courses").groupby("recording")
-        figure, grid = style.canvas(3.8, 2, len(courses), sharex="col", sharey="row", squeeze=False)
-        for (top, bottom), (name, own) in zip(grid.T, courses, strict=True):
-            minutes = own["seconds"] / 60
-            top.plot(minutes, own["stress_index"], color=style.INK)
-            top.set(title=name, ylabel="stress index")
-            for number, measure in enumerate(["valence", "arousal"], start=1):
-                bottom.plot(
-                    minutes, own[measure], color=style.APPROACH_COLOURS[number], label=measure
-                )
-            bottom.axhline(0, color=style.GREY, linewidth=1, label="the baseline")
-            bottom.set(xlabel="minutes", ylabel="against the baseline", ylim=(-1, 1))
-            for axes in (top, bottom):
-                axes.label_outer()
-        grid[0, 0].set_ylim(bottom=0)
-        style.legend_above(figure, grid[1, 0])
-        self.figure("body", figure, "Each point is the two minutes before it.")
+        if self.simulated:
+            return self._course()
+        self.say(
+            f"Recordings taken through to a list: {self.about['recordings']}. Left out: "
+            f"{self.about['recordings_left_out']}. Each is one person's own, so its name, readings "
+            f"and list stay in `results/companions/{self.name}/examples/`. The chapter on "
+            "simulated data draws a simulated recording."
+        )
         if credits := self.about["recordings_credit"]:
             self.say(f"> **Credit:** {words.text(credits)}.")
-        for name, listed in self.load("lists").groupby("recording"):
-            now = courses.get_group(name).iloc[-1]
-            self.say(
-                f"At the end of {words.text(name)} the mood is **{now['emotion']}**, with "
-                f"{now['stress']} stress. A new listener gets {words.count(len(listed), 'track')}. "
-                f"The reason for the first is: {listed['reason'].iloc[0]}."
-            )
         return None
+
+    def _course(self) -> None:
+        course, listed = self.load("courses"), self.load("lists")
+        figure, (top, bottom) = style.canvas(3.8, 2, 1, sharex=True)
+        minutes, now = course["seconds"] / 60, course.iloc[-1]
+        top.plot(minutes, course["stress_index"], color=style.INK)
+        top.set(ylabel="stress index", ylim=(0, None))
+        for number, measure in enumerate(["valence", "arousal"], start=1):
+            colour = style.APPROACH_COLOURS[number]
+            bottom.plot(minutes, course[measure], color=colour, label=measure)
+        bottom.axhline(0, color=style.GREY, linewidth=1, label="the baseline")
+        bottom.set(xlabel="minutes", ylabel="against the baseline", ylim=(-1, 1))
+        style.legend_above(figure, bottom)
+        caption = "A simulated recording, of nobody. Each point is the two minutes before it."
+        self.figure("body", figure, caption)
+        self.say(
+            f"At its end the mood is **{now['emotion']}**, with {now['stress']} stress. A new "
+            f"listener gets {words.count(len(listed), 'track')}. The reason for the first is: "
+            f"{listed['reason'].iloc[0]}."
+        )
 
     def worked(self) -> None:
         table = self.load("worked").astype({"table": str})
@@ -74,12 +79,13 @@ class Recommender(Companion):
     def data(self) -> None:
         table = self.load("data").set_index("data").T
         shown = table.map(lambda value: f"{value:.0%}" if 0 < value < 1 else f"{value:,.0f}")
+        shown = shown.mask(table.isna(), "withheld")
         self.table("data", shown.rename_axis(columns=None).reset_index(names=""))
 
     def ranking(self, metric: str) -> None:
         parts = dict(list(where(self.scores, metric=metric).groupby("data")))
         figure = panels(parts, "random", f"{label(metric)} within a listener", PROTOCOLS)
-        self.figure(metric, figure, "How well each method orders a listener's later ratings.")
+        self.figure(metric, figure, "How well each method orders a listener's held-out ratings.")
 
     def differences(self) -> None:
         found = self.load("differences")

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from ennui.data.table import FEWEST_PEOPLE
 from ennui.report.companions.chapter import (
     PROTOCOLS,
     Companion,
@@ -35,27 +36,31 @@ class Topology(Companion):
         )
 
     def files(self) -> None:
-        about, notes = self.about, self.load("notes")
+        about = self.about
         self.say(
             f"{about['clips_read']:,} clips by {about['people']} actors were read, and "
             f"{about['clips']:,} are used: {about['scored']['seven']:,} without the neutral ones. "
             f"There are {words.count(about['tracks'], 'labelled track')}. "
-            f"Files left out: {(~notes['used'].astype(bool)).sum()}. "
-            f"Tracks used without their untracked frames: {notes['used'].sum()}."
+            f"Files left out: {about['files_left_out']}. "
+            f"Tracks used without their untracked frames: {about['tracks_with_gaps']}."
         )
-        if len(notes):
-            self.table("notes", notes[["note"]])
+        if about["files_left_out"] or about["tracks_with_gaps"]:
+            self.say(f"Names tell the actor, so they are only in {self._private('notes')}.")
+
+    def _private(self, name: str) -> str:
+        return f"`results/companions/{self.name}/features/{name}.parquet`"
 
     def embeddings(self) -> None:
         counts = self.load("embeddings")
         figure, pair = style.canvas(2.2, 1, 2)
         names = {"delay": "delay, in samples at 16 kHz", "dimension": "dimension"}
         for axes, (column, name) in zip(pair, names.items(), strict=True):
-            clips = counts.groupby(column)["count"].sum()
-            axes.bar(clips.index, clips, color=style.PLAIN)
+            clips = where(counts, parameter=column)
+            axes.bar(clips["value"], clips["count"], color=style.PLAIN)
             axes.set(xlabel=name, ylabel="clips")
             axes.locator_params(integer=True)
-        self.figure("embeddings", figure, "The embedding that each clip chose.")
+        rare = f"A value that fewer than {FEWEST_PEOPLE} actors have is withheld."
+        self.figure("embeddings", figure, f"The embedding that each clip chose. {rare}")
 
     def audio(self) -> None:
         parts = {
@@ -103,10 +108,11 @@ class Topology(Companion):
                 "**The video method has not been run on RAVDESS here**, since its landmark tracks "
                 "were not among the data. Only the chapter on simulated faces has scores for it."
             )
-        if self.has("signatures"):
-            table = self.load("signatures").drop_duplicates(["file", "angle"])
-            self.say("These real tracks have no emotion to predict. Their signatures are:")
-            self.table("signatures", table.rename(columns={"angle": "direction, in degrees"}))
+        if count := self.about["unlabelled_tracks"]:
+            self.say(
+                f"Tracks with no emotion to predict: {count}. A signature is one person's face, so "
+                f"theirs stay in {self._private('signatures')}."
+            )
 
     def released(self) -> None:
         if not self.about["matrices"]:
