@@ -92,6 +92,7 @@ stages:
       - reports/anxiety
       - src/stage.py
       - src/ennui/core
+      - src/ennui/data/table.py
       - src/ennui/report/companions/anxiety.py
       - src/ennui/report/companions/chapter.py
       - src/ennui/report/page

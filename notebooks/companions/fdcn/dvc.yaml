@@ -86,6 +86,7 @@ stages:
       - reports/fdcn
       - src/stage.py
       - src/ennui/core
+      - src/ennui/data/table.py
       - src/ennui/report/companions/fdcn.py
       - src/ennui/report/companions/chapter.py
       - src/ennui/report/page

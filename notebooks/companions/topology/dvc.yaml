@@ -146,6 +146,7 @@ stages:
       - reports/topology
       - src/stage.py
       - src/ennui/core
+      - src/ennui/data/table.py
       - src/ennui/report/companions/topology.py
       - src/ennui/report/companions/chapter.py
       - src/ennui/report/page
