@@ -301,3 +301,58 @@ def test_a_word_for_totals_may_be_a_person_or_a_value(table, time):
     table = table.replace({"who": {"s9": "Total"}}).assign(sleep=ratings("average", "good"))
     table = table[["sleep", "who", "joy", "noise", *filter(None, [time])]]
     assert check(table, time=time)["rows"] == check(table.iloc[:, 1:], time=time)["rows"] == ROWS
+
+
+@pytest.mark.parametrize("word", ["Average", "Ergebnis", "kokku"])
+def test_a_spreadsheets_subtotals_never_become_people(table, word):
+    means = table.groupby("who", as_index=False)["joy"].mean().head(3)
+    table = pd.concat([table, means.assign(who=means["who"] + f" {word}")]).sort_values("who")
+    gaps = re.findall(r"--missing '(.*?)'", doubt(table)) if word == "kokku" else None
+    assert check(table, missing=gaps)["people"] == 10
+
+
+@pytest.mark.parametrize("answers", [("1 - Yes", "2 - No"), ("Yes (1)", "No (2)")])
+def test_yes_is_positive_whatever_its_number(table, answers):
+    table["joy"] = ratings(*answers, answers[1], answers[1])
+    assert (check(table)["positives"], check(table, positive="no")["positives"]) == (35, 105)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        ["1 - Low", 2, 3, 4, "5 - High", "6 - En tiedä"],
+        ["1 - Low", "2 - Fair", "3 - High", "4 - Not sure"],
+        [0, 1, 0, 1, 0, 1, -1],
+    ],
+)
+def test_a_code_right_beside_the_scale_is_asked_about(table, values):
+    table["joy"] = ratings(*values)
+    facts = check(table, missing=offered(doubt(table), "--missing"))
+    assert facts["rows"] == (table["joy"] != values[-1]).sum()
+
+
+def test_not_knowing_in_the_middle_of_a_scale_is_a_rating(table):
+    table["joy"] = ratings("1 - Bad", "2 - Don't know", "3 - Good")
+    assert check(table)["rows"] == ROWS
+
+
+def test_items_stamped_seconds_apart_are_a_long_table(table):
+    items = [table.assign(topic=n, at=table["at"] + pd.Timedelta(seconds=9 * n)) for n in range(3)]
+    assert "--item topic=0" in doubt(pd.concat(items))
+
+
+def test_days_and_beeps_together_are_occasions(table):
+    wide = table.assign(n=np.arange(ROWS) % 14).pivot(index="who", columns="n")
+    wide.columns = [f"{name}_d{n // 2}_b{n % 2}" for name, n in wide]
+    assert check(wide, wide=True) == check(table)
+
+
+def test_dates_that_a_spreadsheet_half_converted_are_refused(table):
+    swapped = table["at"].dt.strftime("%Y-%d-%m %H:%M")
+    table["at"] = swapped.where(table["at"].dt.day <= 12, table["at"].dt.strftime("%d/%m/%Y %H:%M"))
+    assert "swapped" in doubt(table)
+
+
+def test_redcaps_zeros_do_not_hide_a_baseline_checkbox(table):
+    intake = pd.DataFrame({"who": table["who"].unique(), "smokes___1": [0, 1] * 5})
+    assert "smokes___1" in check(pd.concat([intake, table.assign(smokes___1=0)]))["feature_names"]

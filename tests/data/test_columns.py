@@ -5,7 +5,7 @@ import pytest
 from ennui.core.errors import InputError
 from ennui.core.params import Options
 from ennui.data.formats.grid import Grid
-from ennui.data.formats.typed import as_text
+from ennui.data.formats.typed import as_cells
 from ennui.data.hints import codes_in
 from ennui.data.plain import interpret
 
@@ -17,7 +17,7 @@ RNG = np.random.default_rng(0)
 def read(options=None, delimiter=",", **columns):
     table = pd.DataFrame({"who": [f"p{n}" for n in PERSON], "mood": np.arange(ROWS) % 5} | columns)
     given = Options(person="who", rating="mood", **options or {})
-    return interpret(Grid(as_text(table), "", delimiter), given)
+    return interpret(Grid(as_cells(table), "", delimiter), given)
 
 
 def cycle(*values):
@@ -100,7 +100,7 @@ def test_numbers_with_a_unit_are_numbers():
 
 
 def test_one_word_does_not_make_numbers_into_categories():
-    with pytest.raises(InputError, match="Row 60, column 'level': 'three'"):
+    with pytest.raises(InputError, match="Row 61, column 'level': 'three'"):
         read(level=["1", "2"] * 29 + ["1", "three"])
 
 
@@ -111,7 +111,7 @@ def test_two_words_as_a_rating_need_one_to_be_positive():
     assert read({"positive": "TENSE"}, mood=mood).table["rating"].tolist() == [1, 0, 1] * 20
     with pytest.raises(InputError, match="Did you mean 'tense'"):
         read({"positive": "tens"}, mood=mood)
-    with pytest.raises(InputError, match=r"Row 60.*third answer"):
+    with pytest.raises(InputError, match=r"Row 61.*third answer"):
         read({"positive": "tense"}, mood=[*mood[:-1], "tnese"])
 
 
@@ -181,6 +181,10 @@ def test_a_box_that_is_ticked_or_not_is_a_flag(cells):
     assert read(dog=cycle(*cells)).table["dog"].tolist() == cycle(1, 0)
 
 
+def test_one_slip_does_not_unmake_a_checkbox():
+    assert read(dog=["A dgo", *cycle("A dog", None)[1:]]).table["dog"].tolist() == cycle(1, 0)
+
+
 @pytest.mark.parametrize(
     ("delimiter", "cells", "choices"),
     [
@@ -188,6 +192,9 @@ def test_a_box_that_is_ticked_or_not_is_a_flag(cells):
         (";", ("1,2", "1", "2", "3,1"), "123"),
         (";", ("1,2", "1", "2", "1,3", "1,2,3"), "123"),
         (",", ("[1, 2]", "[1]", "[2]", "[3, 1]"), "123"),
+        (",", ("1 2", "1", "2", "3 1"), "123"),
+        (",", ('c("x", "y")', "x", "y", 'c("z", "x")'), "xyz"),
+        (",", ("a (b, c), d", "a (b, c)", "d"), ["a (b, c)", "d"]),
         (",", ("a|b", "a", "b", "c; a"), "abc"),
     ],
 )

@@ -100,3 +100,10 @@ def test_a_model_of_format_1_keeps_the_clock_that_it_was_trained_on(tmp_path):
         ennui.predict(tmp_path, unix)["probability"].to_numpy(),
         ennui.predict(STORED, x)["probability"].to_numpy(),
     )
+
+
+def test_an_empty_box_is_unticked_only_in_a_row_that_has_something(table, trained):
+    table.loc[0, table.columns.drop("id")] = None
+    [note, _] = scoring.score(trained[0], table.replace({"dog": {"": "Nein"}})).notes
+    assert note == "In 'dog', these count as a tick: 'nein'"
+    assert trained[0].given.iloc[0].isna().all()

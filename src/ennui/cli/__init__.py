@@ -197,8 +197,9 @@ def personalise(
     encoding: Encoding = None,
 ) -> None:
     """Recalibrate the exported model from one person's answers in TABLE."""
-    from ennui.phone import model, recalibrate, scoring
+    from ennui.phone import model, output, recalibrate, scoring
 
+    output.refuse_in_study(out)
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out} exists. Remove it, or choose another name.")
     exported = model.load(study)

@@ -12,10 +12,13 @@ from ennui.data import shape
 from ennui.data.doubts import Doubts
 from ennui.data.formats.grid import tidy
 from ennui.data.missing import Codes, blank_if_missing
-from ennui.data.people import to_people
+from ennui.data.people import doubt_about_summaries, to_people
 from ennui.data.ratings import answers_in
 from ennui.data.table import Removal
 from ennui.data.times import Times, dates_only, joined, read_times
+
+AT_ONCE = pd.Timedelta(minutes=2)
+DAYS_ZERO = pd.to_datetime(["1899-12-30", "1899-12-31", "1900-01-01", "1970-01-01"])  # "never"
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,15 @@ class Answers:
         times = self.times.written[self.used]
         return bool(times.notna().any()) and not dates_only(times)
 
+    @property
+    def prompts(self) -> pd.Series | None:
+        """A number for each run of one person's answers that follow each other at once."""
+        if not self.clocked:
+            return None
+        rows = pd.DataFrame({"person": self.person, "time": self.times.instants})[self.used]
+        rows = rows.sort_values(["person", "time"])
+        return (~(rows.groupby("person")["time"].diff() <= AT_ONCE)).cumsum().sort_index()
+
     @cached_property
     def earlier(self) -> pd.Series:
         """The rows with no answer, unless they are dated after the person's first."""
@@ -92,6 +104,9 @@ def read_answers(cells: pd.DataFrame, keys: Keys, options: Options, doubts: Doub
     if keys.time:
         with doubts.collecting():
             times = _times(cells[list(keys.time)], text.notna() & person.notna(), options)
+    if keys.time and times.written.notna().any():
+        untimed = times.written[text.notna()].isna()
+        doubts += filter(None, [doubt_about_summaries(person[text.notna()], untimed, options)])
     return Answers(person, text, times, unwanted, removals)
 
 
@@ -103,4 +118,5 @@ def _times(cells: pd.DataFrame, needed: pd.Series, options: Options) -> Times:
     column = joined(*columns) if len(columns) > 1 else columns[0]
     if column[needed].isna().all() and needed.any():
         raise InputError(f"Column {column.name!r} has no time in any rated row. Check --time.")
-    return read_times(column, options.date_order, needed)
+    times = read_times(column, options.date_order, needed)
+    return Times(times.written.mask(times.written.isin(DAYS_ZERO)), times.offset)

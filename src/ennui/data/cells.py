@@ -1,6 +1,7 @@
 """Turn columns of text cells into numbers, or say which cell is in the way.
 
-A column is a Series of text, named after its header and indexed by row number, with NaN for gaps.
+A column is a Series named after its header and indexed by row number, with NaN for gaps. It holds
+text, unless its source knows that it holds numbers or times.
 """
 
 from collections.abc import Callable
@@ -9,9 +10,10 @@ from typing import NamedTuple
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ennui.core.errors import InputError
-from ennui.data.formats.grid import QUOTED, tidy
+from ennui.data.formats.grid import QUOTED, spell, tidy
 
 TRUTH = {"true": "1", "false": "0", "yes": "1", "no": "0", "checked": "1", "unchecked": "0"}
 INITIALS = [{"t": "1", "f": "0"}, {"y": "1", "n": "0"}]
@@ -40,6 +42,14 @@ def refuse(column: pd.Series, wrong: pd.Series, complaint: str) -> None:
         )
 
 
+def is_text(column: pd.Series) -> bool:
+    return column.dtype.kind not in "iufM"
+
+
+def as_text(column: pd.Series) -> pd.Series:
+    return column if is_text(column) else per_value(column.astype(object), spell).astype("str")
+
+
 def per_value(column: pd.Series, change: Callable[[str], object]) -> pd.Series:
     """`change` is called once for each distinct value."""
     return column.map({value: change(value) for value in column.dropna().unique()})
@@ -47,20 +57,37 @@ def per_value(column: pd.Series, change: Callable[[str], object]) -> pd.Series:
 
 def tidy_values(column: pd.Series) -> pd.Series:
     """As the names of categories. 3.0 is how a program saves 3 beside a gap."""
-    return per_value(column, tidy).astype("str").str.replace(r"^(\d+)\.0$", r"\1", regex=True)
+    return (
+        per_value(as_text(column), tidy).astype("str").str.replace(r"^(\d+)\.0$", r"\1", regex=True)
+    )
 
 
 def trim(column: pd.Series) -> pd.Series:
     """Without the spaces and the quotation marks around each cell. An empty one is a gap."""
-    text = column.str.strip()
-    if (text.str.endswith('"') | text.str.endswith("'")).any():
-        text = text.str.replace(QUOTED, r"\1\2", regex=True).str.strip()
-    return text.mask(text == "")
+    if not is_text(column):
+        return column
+    text = pc.utf8_trim_whitespace(_arrow(column))
+    if any(pc.any(pc.ends_with(text, quote)).as_py() for quote in "\"'"):
+        text = pc.utf8_trim_whitespace(pc.replace_substring_regex(text, QUOTED, r"\1\2"))
+    text = pc.if_else(pc.equal(text, ""), None, text)
+    return pd.Series(pd.array(text, "str"), column.index, name=column.name)
+
+
+def any_cell(column: pd.Series, pattern: str) -> bool:
+    """Whether some cell of text has the pattern. Quick enough to ask of thousands of columns."""
+    if not is_text(column):
+        return False
+    return bool(pc.any(pc.match_substring_regex(_arrow(column), pattern)).as_py())
+
+
+def _arrow(column: pd.Series) -> pa.Array:
+    return pa.array(column.array, pa.large_string(), from_pandas=True)
 
 
 def decimal_mark(cells: pd.DataFrame, otherwise: Mark) -> Mark:
     """The mark of most numbers, leaving aside those in which it could stand for thousands."""
-    samples = [column.dropna().head(SAMPLE) for _, column in cells.items()]
+    most = SAMPLE * 20 // max(cells.shape[1], 20) + 10
+    samples = [c.dropna().head(most) for _, c in cells.items() if any_cell(c, "[.,]")]
     text = pd.concat([pd.Series(dtype="str"), *samples]).drop_duplicates()
     commas, points = (
         (text.str.fullmatch(_number(sign, True)) & ~text.str.fullmatch(_number(other, True))).sum()
@@ -73,7 +100,7 @@ def is_number(column: pd.Series) -> pd.Series:
     """Which cells hold a number, under either decimal mark, or a truth value."""
     if plain_numbers(column) is not None:
         return column.notna()
-    return _digits(column).str.fullmatch(f"(?:{_number('.', True)}|{_number(',', True)})")
+    return _digits(as_text(column)).str.fullmatch(f"(?:{_number('.', True)}|{_number(',', True)})")
 
 
 def is_numeric(column: pd.Series) -> bool:
@@ -83,9 +110,9 @@ def is_numeric(column: pd.Series) -> bool:
 
 def to_numbers(column: pd.Series, mark: Mark) -> pd.Series:
     """`mark` is the file's. A workbook may hold true numbers beside text with commas."""
-    if mark.sign == "." and (numbers := plain_numbers(column)) is not None:
+    if (numbers := sure_numbers(column, mark)) is not None:
         return numbers
-    digits = _digits(column)
+    digits = _digits(as_text(column))
     sign, shown = mark if mark == Mark(".", True) else decimal_mark(digits.to_frame(), mark)
     refuse(
         column,
@@ -99,12 +126,19 @@ def to_numbers(column: pd.Series, mark: Mark) -> pd.Series:
 
 def plain_numbers(column: pd.Series) -> pd.Series | None:
     """The quick way, for a column in which every cell is like 1234.5."""
+    if not is_text(column):
+        return None if column.dtype.kind == "M" else column.astype(float)
     with suppress(pa.ArrowInvalid):
-        cells = pa.array(column, pa.large_string(), from_pandas=True)
+        cells = _arrow(column)
         cells[:50].cast(pa.float64())  # Arrow is slow to fail on a long column
         numbers = cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
         return pd.Series(numbers, column.index, name=column.name)
     return None
+
+
+def sure_numbers(column: pd.Series, mark: Mark) -> pd.Series | None:
+    """Plain numbers, unless their point may stand for thousands."""
+    return None if mark.sign == "," and any_cell(column, r"\.") else plain_numbers(column)
 
 
 def _separators(sign: str) -> str:

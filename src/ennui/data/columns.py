@@ -6,7 +6,7 @@ import pandas as pd
 
 from ennui.core.errors import InputError
 from ennui.data import names
-from ennui.data.cells import is_number, is_numeric, plain_numbers, tidy_values
+from ennui.data.cells import is_number, is_numeric, is_text, plain_numbers, tidy_values
 from ennui.data.doubts import option, quoted
 from ennui.data.encode import (
     UNTICKED,
@@ -42,19 +42,18 @@ def understand(
 ) -> Column:
     """`rows` has the `person` and the `time` of each cell."""
     name, person = str(column.name), rows["person"]
-    plain = plain_numbers(column) is not None
-    text = column if plain else blank_gaps(column, codes.kept)
-    if text.isna().all():
+    text = blank_gaps(column, codes.kept)
+    if (distinct := text.nunique()) == 0:
         return Column("empty")
-    if text.nunique() == 1 or (text.nunique() < 5 and tidy_values(text).nunique() == 1):
-        return _one_value(text)
-    values = text if plain else blank_if_missing(text, codes.kept)
-    if values.isna().all():
+    if distinct == 1 or (distinct < 5 and is_text(text) and tidy_values(text).nunique() == 1):
+        return _one_value(text, person)
+    values = blank_if_missing(text, codes.kept)
+    if is_text(values) and values.isna().all():
         return _categories(text, person)
-    if _is_unix(values, header, rows["time"]):
+    if values.dtype.kind == "M" or _is_unix(values, header, rows["time"]):
         return _dates(values, person, spelling)
     as_is = {name: Source(column=name)}
-    if plain:
+    if not is_text(values):
         return Column(NUMBERS, as_is)
     if holds_lists(text, spelling.mark) and not (
         spelling.options.decimal == "," and only_pairs(text)
@@ -77,13 +76,16 @@ def understand(
     return _categories(text, person)
 
 
-def _one_value(text: pd.Series) -> Column:
+def _one_value(text: pd.Series, person: pd.Series) -> Column:
     """A box that is ticked or left blank. A reading such as 9.81, or a No, is no tick."""
     name, value = str(text.name), tidy_values(text).dropna().iloc[0]
-    reading = is_number(text).any() and not (value.isalpha() or value.isdigit())
+    reading = text.dtype.kind == "M" or (
+        is_number(text).any() and not (value.isalpha() or value.isdigit())
+    )
     if not text.hasnans or reading or value in UNTICKED:
         return Column("constant")
-    return Column("ticks", {name: Source(column=name, ticked=True)})
+    known = _common(tidy_values(text).dropna(), person)
+    return Column("ticks", {name: Source(column=name, ticked=True, known=known)})
 
 
 def _note_on_gaps(words: pd.Series) -> str:
@@ -105,8 +107,7 @@ def _words_among_numbers(words: pd.Series) -> str:
 
 def _is_unix(values: pd.Series, header: str, time: pd.Series) -> bool:
     """Such numbers are times if their name says so, or if they keep pace with the table's own."""
-    sample = values.dropna().head(500)
-    if sample.str.len().max() < 9 or (numbers := plain_numbers(sample)) is None:
+    if (numbers := plain_numbers(values)) is None or numbers.max() < YEAR_2000:
         return False
     seconds = unix_seconds(numbers[numbers > 0])
     if seconds.empty or not (seconds > YEAR_2000).all():
@@ -134,9 +135,8 @@ def _lists(text: pd.Series, person: pd.Series) -> Column:
     name = str(text.name)
     if not (common := _common(choices_in(text), person)):
         return Column(UNSHARED)
-    note = f"{name} is read as lists of ticks. If 1,3 means 1.3, give --decimal ," * only_pairs(
-        text
-    )
+    doubt = f"{name} is read as lists of ticks. If 1,3 means 1.3, give --decimal ,"
+    note = doubt if only_pairs(text) else ""
     return Column("lists", {f"{name} = {v}": Source(column=name, includes=v) for v in common}, note)
 
 
@@ -157,6 +157,8 @@ def _categories(column: pd.Series, person: pd.Series, note: str = "") -> Column:
     rare = values[~values.isin(common)]
     if not common or (len(rare) > len(values) / 2 and rare.nunique() > MOST_CATEGORIES):
         return Column(UNSHARED)
+    if len(common) == 1 and len(rare) < len(values) / 20 and len(values) < 0.9 * len(column):
+        return Column("ticks", {name: Source(column=name, ticked=True, known=common)})  # and slips
     if rare.nunique() > 1:
         note = (
             f"{name} has {rare.nunique():,} rare values, in {len(rare):,} rows, which get no flag "

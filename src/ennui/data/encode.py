@@ -9,9 +9,11 @@ from ennui.core.errors import InputError
 from ennui.core.params import Options
 from ennui.data.cells import (
     Mark,
+    as_text,
     decimal_mark,
     is_number,
-    plain_numbers,
+    is_text,
+    sure_numbers,
     tidy_values,
     to_numbers,
     usual_mark,
@@ -23,7 +25,7 @@ from ennui.data.missing import Codes, blank_gaps, blank_if_missing
 from ennui.data.table import Source
 from ennui.data.times import is_clock, is_duration, read_times, to_hours
 
-UNTICKED = ["0", "0.0", "false", "no", "unchecked", "off"]
+UNTICKED = ["0", "0.0", "false", "no", "unchecked", "off", "not selected", "unselected"]
 
 
 @dataclass(frozen=True)
@@ -33,11 +35,16 @@ class Spelling:
     mark: Mark
     options: Options
 
+    def typed(self, column: pd.Series) -> pd.Series:
+        """As numbers if it plainly holds them, which spares it all the rules for text."""
+        numbers = sure_numbers(column, self.mark)
+        return column if numbers is None else numbers
+
     def numbers(self, column: pd.Series) -> pd.Series:
         try:
             return to_numbers(column, self.mark)
         except InputError as error:
-            unsure = not self.mark.shown and is_number(column).equals(column.notna())
+            unsure = is_number(column).equals(column.notna())
             raise InputError(f"{error}{' Or name the mark, with --decimal.' * unsure}") from None
 
 
@@ -55,7 +62,7 @@ def encode(
     """The features that come from one column, whose declared `codes` are blank already."""
     first = next(iter(sources.values()))
     if first.ticked:
-        words = blank_gaps(column, codes.kept).str.lower()
+        words = blank_gaps(as_text(column), codes.kept).str.lower()
         return dict.fromkeys(sources, words.notna() & ~words.isin(UNTICKED))
     if first.equals is not None:
         values = tidy_values(blank_gaps(column, codes.kept))
@@ -89,8 +96,8 @@ class UnknownZoneError(InputError):
 
 
 def _numbers(column: pd.Series, spelling: Spelling, codes: Codes) -> pd.Series:
-    if spelling.mark.sign == "." and (numbers := plain_numbers(column)) is not None:
-        return numbers
+    if not is_text(column):
+        return spelling.numbers(column)
     if (column := blank_if_missing(column)).isna().all():
         return column.astype(float)
     if is_clock(column):

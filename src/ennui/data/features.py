@@ -53,6 +53,7 @@ def read_features(
     found, options = Features(), spelling.options
     of_thesis = set(RANGES) <= set(cells)  # windows, in which a gap means "not logged"
     for name, text in cells.items():
+        text = spelling.typed(text)
         codes = Codes.of(text, options)
         text, removals = codes.blank(text)
         found.removals += removals
@@ -74,16 +75,12 @@ def read_features(
             else:
                 found.encoded[name] = column.kind
             for feature, source in column.sources.items():
-                free = _free_name(feature, {*cells, *found.values} - {name})
+                free = feature
+                # A feature may be called `time`, but in the table that name is the key's.
+                while free in KEYS or free in found.values or (free != name and free in cells):
+                    free += "_feature"
                 missing = list(codes.numbers) if column.kind == NUMBERS else []
                 found.values[free] = values[feature]
                 found.sources[free] = source.model_copy(update={"missing": missing})
                 found.self_reported |= {free: looks_like} if looks_like else {}
     return found
-
-
-def _free_name(name: str, taken: set[str]) -> str:
-    """A feature may be called `time`, but in the table that name is the key's."""
-    while name in KEYS or name in taken:
-        name += "_feature"
-    return name

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ennui.data import names
-from ennui.data.cells import plain_numbers
+from ennui.data.cells import any_cell, as_text, is_text, plain_numbers
 from ennui.data.doubts import option
 from ennui.data.shape import occasion, one_each
 
@@ -35,28 +35,29 @@ def self_report(
     akin = re.search(rf"(?:^| ){re.escape(stem)}(?![a-z])", words) and not names.ANSWER.match(stem)
     if akin or names.SELF_REPORT.search(words):
         return ANOTHER_ANSWER
-    if plain_numbers(text) is None:
+    if is_text(text):
         answers = text.dropna().head(2000).str.lower().drop_duplicates()
         if 2 < len(answers) <= 12 and 2 * answers.str.contains(LIKERT).sum() >= len(answers):
             return ANOTHER_ANSWER
     if names.MEASURED.search(words) or values.dtype != float:
         return None
-    points, (low, high) = values.dropna().unique(), (rating.min(), rating.max())
+    points = np.unique(values.to_numpy()[np.isfinite(values.to_numpy())])
     if len(points) < 3 or (points % 1 != 0).any():
         return None
+    low, high = rating.min(), rating.max()
     same_scale = low <= points.min() and points.max() <= high and np.ptp(points) >= (high - low) / 2
     likert = points.min() == 1 and 4 <= points.max() <= 10
     return ANOTHER_ANSWER if (same_scale or likert) and not one_each(values, person) else None
 
 
 def note_on_numbers(name: str, values: pd.Series) -> str:
-    filled = values.dropna()
-    if codes := codes_in(filled.unique()):
+    filled = values.to_numpy(float)[np.isfinite(values.to_numpy(float))]
+    if codes := codes_in(np.unique(filled)):
         cure = option("--missing", f"{name}={codes[0]:g}")
         listed = ", ".join(f"{code:g}" for code in codes)
         return f"{name} has {listed}, far from its other values. If that is a code, give {cure}."
     whole = len(filled) >= FEWEST_ROWS and (filled % 1 == 0).all()
-    if whole and filled.is_unique and filled.is_monotonic_increasing:
+    if whole and (np.diff(filled) > 0).all():
         return f"{name} rises from row to row. If it numbers the rows, --drop it."
     return ""
 
@@ -76,15 +77,17 @@ def codes_in(values: np.ndarray) -> list[float]:
 def is_row_numbers(column: pd.Series) -> bool:
     """Every whole number of a range, once."""
     numbers = plain_numbers(column)
-    if numbers is None or len(numbers) < FEWEST_ROWS or not (numbers % 1 == 0).all():
+    if numbers is None or len(numbers) < FEWEST_ROWS:
         return False
-    return numbers.max() - numbers.min() + 1 == len(numbers) and numbers.is_unique
+    values = numbers.to_numpy()
+    return np.ptp(values) + 1 == len(values) and (values % 1 == 0).all() and numbers.is_unique
 
 
 def is_serial_number(column: pd.Series, person: pd.Series) -> bool:
     """Ten digits or more that stay with a person: a phone's number or IMEI."""
-    digits = column.dropna().head(2000).str.fullmatch(r"\+?\d{10,}(?:\.0)?|\d\.\d+e\+1\d")
-    return len(digits) > 0 and bool(digits.all()) and one_each(column, person)
+    if (numbers := plain_numbers(column)) is None or not numbers.min() >= 1e9:
+        return False
+    return bool((numbers.dropna() % 1 == 0).all()) and one_each(column, person)
 
 
 def named_coordinates(headers: Mapping[str, str]) -> list[str]:
@@ -103,12 +106,13 @@ def unnamed_coordinates(cells: pd.DataFrame, person: pd.Series) -> list[str]:
     # Acceleration has an x and a y too, but nobody lives within five degrees of 0, 0.
     far = [_degrees(cells[name]).abs().median() > 5 for name in found]
     found = found if any(far) else []
-    points = (n for n, c in cells.items() if c.dropna().head(200).str.contains(POINT).mean() > 0.5)
+    texts = (column.dropna() for _, column in cells.items() if any_cell(column, POINT))
+    points = (text.name for text in texts if text.str.contains(POINT).mean() > 0.5)
     return list(dict.fromkeys([*found, *map(str, points)]))
 
 
 def _degrees(column: pd.Series) -> pd.Series:
-    sample = column.dropna().head(2000)
+    sample = as_text(column.dropna().head(2000))
     return sample[sample.str.fullmatch(r"-?\d{1,3}[.,]\d{3,}")].str.replace(",", ".").astype(float)
 
 

@@ -1,12 +1,14 @@
 """Numbers that come with words: "1 - Hardly" in a cell, or value labels in SPSS and Stata."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
 
-from ennui.data.cells import per_value
+from ennui.data.cells import is_text, per_value
+from ennui.data.formats.grid import tidy
+from ennui.data.missing import NO_ANSWER
 
 DASHES = "\N{EN DASH}\N{EM DASH}-"
 BARE = re.compile(r"([+-]?\d+)(?:\.0)?")
@@ -24,9 +26,10 @@ MOST_VALUES = 300
 
 def without_anchors(column: pd.Series) -> tuple[pd.Series, dict[float, str]]:
     """The numbers alone, as text, and their words. Any other column comes back as it is."""
-    values = column.dropna().unique()
-    if len(values) > MOST_VALUES:
+    if not is_text(column) or len(values := column.dropna().unique()) > MOST_VALUES:
         return column, {}
+    if any("\N{MINUS SIGN}" in value for value in values):
+        return without_anchors(column.str.replace("\N{MINUS SIGN}", "-"))
     bare = [int(found[1]) for value in values if (found := BARE.fullmatch(value))]
     anchors = {value: anchor for value in values if (anchor := _anchor(value, bare))}
     pairs = {(float(number), label.strip().lower()) for number, label in anchors.values()}
@@ -45,6 +48,14 @@ def _anchor(value: str, bare: list[int]) -> tuple[str, str] | None:
             if pattern in ANCHORED or number in (min(bare) - 1, max(bare) + 1, 0, 100):
                 return found["number"], found["label"]
     return None
+
+
+def non_answers(labels: Mapping[float, str], numbers: Iterable[float]) -> list[float]:
+    """The codes whose label says "no answer". In the middle of a scale, "Don't know" is one."""
+    said = [code for code, label in labels.items() if re.fullmatch(NO_ANSWER, tidy(label))]
+    others = [number for number in {*labels, *numbers} if number not in said]
+    unsure = [code for code in said if "know" in tidy(labels[code])]
+    return [c for c in said if not (c in unsure and others and min(others) < c < max(others))]
 
 
 def declared_scale(labels: Mapping[float, str], ratings: pd.Series) -> tuple[float, float] | None:

@@ -2,25 +2,26 @@
 
 from collections.abc import Collection
 
+import numpy as np
 import pandas as pd
 
 from ennui.core.errors import InputError, suggest
-from ennui.data.cells import is_number, trim
+from ennui.data.cells import is_number, is_text, plain_numbers, trim
 from ennui.data.formats.grid import Grid, tidy
 from ennui.data.missing import blank_if_missing
 from ennui.data.reading import drop_entries
 from ennui.data.table import Removal
 
 TOTALS = (
-    r"(?:grand |sub-?)?(?:totals?|average|mean|sum|count|summe|gesamt|mittelwert|m[eé]dia|moyenne)"
-    r":?|.+ total"
+    r"(?:.+ |sub-?)?(?:totals?|average|mean|median|sum|count|summe|gesamt|(?:gesamt)?ergebnis"
+    r"|mittelwert|durchschnitt|m[eé]dia|moyenne|promedio):?"
 )
 QUALTRICS = '{"ImportId":'  # begins each cell of the last of its three header rows
 SAMPLE_ROWS = 200
 
 
 def real_rows(grid: Grid, categories: Collection[str] = ()) -> tuple[pd.DataFrame, list[Removal]]:
-    """Trimmed text under tidy names, with NaN for an empty cell, and the junk that was left out.
+    """Trimmed cells under tidy names, with NaN for an empty cell, and the junk that was left out.
 
     `categories` are columns whose words are values, even if they say "average".
     """
@@ -56,9 +57,10 @@ def refuse_twins(wanted: Collection[str], names: list[str]) -> None:
 
 
 def junk_rows(cells: pd.DataFrame, categories: Collection[str] = ()) -> dict[str, pd.Series]:
-    """Marks the rows of text that hold no data, by reason. A word alone never decides."""
+    """Marks the rows that hold no data, by reason. A word alone never decides."""
     if cells.empty:
         return {}
+    cells = _condensed(cells)
     numbered = cells.set_axis(range(cells.shape[1]), axis=1)
     repeated = _like(numbered, [tidy(name) for name in cells.columns])
     header = pd.Series(False, cells.index)
@@ -72,6 +74,23 @@ def junk_rows(cells: pd.DataFrame, categories: Collection[str] = ()) -> dict[str
     return {"a repeat of the header": repeated, "a further header row": header} | {
         reason: marked.reindex(cells.index, fill_value=False) for reason, marked in rules.items()
     }
+
+
+def _condensed(cells: pd.DataFrame) -> pd.DataFrame:
+    """Text alone. Of columns with nothing but numbers, all that matters is how full a row is."""
+    numeric = np.array([plain_numbers(column) is not None for _, column in cells.items()])
+    filled = cells.loc[:, numeric].notna().to_numpy().sum(axis=1)
+    some = [
+        pd.Series("0", cells.index, name="").where(filled > n) for n in range(min(numeric.sum(), 2))
+    ]
+    # A true time is no number, and no word of totals either.
+    others = [
+        column
+        if is_text(column)
+        else pd.Series("0:00", cells.index, name=name).where(column.notna())
+        for name, column in cells.loc[:, ~numeric].items()
+    ]
+    return pd.concat([*others, *some], axis=1)
 
 
 def _like(cells: pd.DataFrame, row: list[str]) -> pd.Series:

@@ -2,25 +2,31 @@
 
 import pandas as pd
 
-from ennui.data.cells import Mark, tidy_values
+from ennui.data.cells import Mark, any_cell, as_text, tidy_values
 
 MOST_CHOICES = 20
 SAMPLE = 2_000
+SPACED = r"\d\d?(?: \d\d?)+"
+SEVERAL = f"[,;|]|^{SPACED}$"
 QUARTERS = {"0", "5", "25", "50", "75"}
 
 
 def choices_in(column: pd.Series) -> pd.Series:
     """A row for each tick, under the row number of its cell."""
-    parts = column.dropna().str.strip("[]{}").str.split(r"[,;|]", regex=True).explode()
+    cells = (
+        as_text(column).dropna().str.strip("[]{}").str.replace(r"^c\((.*)\)$", r"\1", regex=True)
+    )
+    cells = cells.mask(cells.str.fullmatch(SPACED), cells.str.replace(" ", ","))
+    parts = cells.str.split(r"[,;|](?![^()]*\))", regex=True).explode()
     parts = tidy_values(parts.astype("str"))
     return parts[parts != ""]
 
 
 def holds_lists(column: pd.Series, mark: Mark) -> bool:
     """`mark` is what the rest of the file says of decimals."""
-    several = column[column.str.contains("[,;|]")].head(SAMPLE)
-    if several.empty:
+    if not any_cell(column, SEVERAL) or any_cell(column, r"^-?\d+,\d{3}"):
         return False
+    several = column[column.str.contains(SEVERAL)].head(SAMPLE)
     alone = column.drop(several.index).dropna().head(SAMPLE)
     cells = pd.concat([several, alone]).drop_duplicates()
     ticks = choices_in(cells)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ennui.core.errors import InputError, suggest
 from ennui.core.params import Options
-from ennui.data.cells import plain_numbers, trim
+from ennui.data.cells import any_cell, as_text, is_text, plain_numbers, trim
 from ennui.data.formats.grid import tidy
 from ennui.data.names import matches
 from ennui.data.table import Removal
@@ -20,17 +20,19 @@ GAPS = [
     *["#null!", "#div/0!", "#value!", "#num!", "\\n"],
     *["-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "?"],
 ]
-PLACEHOLDER = r"<[a-z][a-z _-]*>"  # as in <no-response> and <NA>
+PLACEHOLDER = r"<[a-z][a-z _-]*>|\.[a-z]|\[not completed\]"  # <no-response>, Stata's .a, REDCap
 NO_ANSWER = (
     r"[^a-z]*(?:(?:no|not|un|non)[ _-]?(?:answer(?:ed)?|response|reply|data|applicable|asked|shown"
     r"|displayed|available|ascertained)|(?:condition[ _-])?skipped|refused|refusal|declined|expired"
-    r"|(?:i )?(?:don.?t|do not) know|(?:i )?prefer not to (?:say|answer)|does not apply|missing"
-    r"|missed|n/a)[^a-z]*"
+    r"|(?:i )?(?:don.?t|do not) know|(?:i )?prefer not to \w+|does not apply|missing"
+    r"|missed|n/a|keine angabe|wei(?:ß|ss) nicht|no sabe|não sei|weet niet|ne sait pas)[^a-z]*"
 )
 
 
 def blank_gaps(column: pd.Series, kept: Sequence[str] = ()) -> pd.Series:
     """For a column of words. Beside EU and AS, NA is one more abbreviation."""
+    if not is_text(column):
+        return column
     lower = column.str.lower()
     gap = (lower.isin(GAPS) | lower.str.fullmatch(PLACEHOLDER)) & ~lower.isin(kept)
     if (found := column == "NA").any():
@@ -45,13 +47,15 @@ def _not_truth(values: pd.Series) -> bool:
 
 
 def says_no_answer(column: pd.Series) -> pd.Series:
-    return column.str.lower().str.fullmatch(NO_ANSWER)
+    return as_text(column).str.lower().str.fullmatch(NO_ANSWER)
 
 
 def blank_if_missing(column: pd.Series, kept: Sequence[str] = ()) -> pd.Series:
     """For a column of numbers or times, where "None" and "no answer" hold no value either."""
-    if plain_numbers(text := trim(column)) is not None:
-        return text.mask(text.str.lower() == "nan")
+    if not is_text(text := trim(column)):
+        return text
+    if (numbers := plain_numbers(text)) is not None:
+        return text.mask(numbers.isna())
     text = blank_gaps(text, kept)
     lower = text.str.lower()
     return text.mask((says_no_answer(text) | (lower == "none")) & ~lower.isin(kept))
@@ -78,13 +82,13 @@ class Codes:
         return cls(tuple(numbers), tuple(w for w in words if w not in kept), tuple(kept))
 
     def blank(self, column: pd.Series) -> tuple[pd.Series, list[Removal]]:
-        if not self.numbers and not self.words:
+        if not (self.numbers or self.words) or column.dtype.kind == "M":
             return column, []
         if (numbers := plain_numbers(column)) is None:
             digits = column.where(column.str.fullmatch(r"[+-]?\d+(?:[.,]\d\d?)?"))
             numbers = digits.str.replace(",", ".").astype(float)
         rules = {f"sentinel {code:.12g}": numbers == code for code in self.numbers}
-        for word in (word for word in self.words if as_number(word) is None):
+        for word in (word for word in self.words if as_number(word) is None and is_text(column)):
             rules[f"the word {word}"] = column.str.lower() == word
         found = {reason: marked for reason, marked in rules.items() if marked.any()}
         for marked in found.values():
@@ -120,8 +124,10 @@ def _for_column(entries: Sequence[str], name: str) -> list[str]:
 
 def _runs_near_null(column: pd.Series) -> bool:
     """Among values such as -1200 and -850, the default sentinel is one more value."""
-    near = column[column.str.startswith("-")].drop_duplicates().str.replace(",", ".")
-    numbers = pd.to_numeric(near, errors="coerce")
-    return (
-        numbers.between(1.5 * NULL, 0.5 * NULL) & ~numbers.isin([-999, -998, -997, -888, -777])
-    ).any()
+    if (numbers := plain_numbers(column)) is None:
+        if not any_cell(column, f"^{NULL}"):
+            return False
+        numbers = pd.to_numeric(column.str.replace(",", "."), errors="coerce")
+    values = numbers.to_numpy()
+    near = values[(values > 1.5 * NULL) & (values < 0.5 * NULL)]
+    return not set(near) <= {NULL, -998, -997, -888, -777}

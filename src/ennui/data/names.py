@@ -15,12 +15,15 @@ def _any_word(pattern: str) -> re.Pattern[str]:
 # What pandas and R call a column that had no header, or that held their row numbers.
 UNNAMED = re.compile(r"|unnamed: \d+|\.\.\.\d+|index|level_0")
 # The others are searched for in `words(header)`.
-ID = re.compile(
-    r"^id |(?:^| )(?:id|uuid|guid|imei|(?:device|user|subject|participant|person|record|response"
-    r"|row|prompt|answer|session|survey|entry|event|beep|connection|question|phone)id)$"
+_OWNERS = (
+    "(?:device|user|subject|participant|person|record|response|row|prompt|answer|session|survey"
+    "|entry|event|beep|connection|question|phone)"
 )
+ID = re.compile(rf"^id {_OWNERS}$|(?:^| )(?:id|uuid|guid|imei|{_OWNERS}id)$")
 TIME = re.compile(r"time|date|stamp|epoch|(?:^| )(?:at|ts|start|end|sent|when|scheduled|created)$")
-ITEM = _any_word("items?|questions?|variable|var|measure|construct|scale|key|name|label|emotion")
+ITEM = _any_word(
+    "items?|q|qid|questions?|frage|field|variable|var|measure|construct|scale|key|name|label|emotion"
+)
 ANSWER = _any_word("answers?|responses?|value|val|score|rating|result")
 ANSWERING = re.compile(
     r"^(?:duration(?: in)?(?: seconds| secs?| s| ms)?|progress|finished|delay|lag|latency"
@@ -42,12 +45,16 @@ MEASURED = _any_word(
 )
 COORDINATE = _any_word(
     r"\w*latitud\w*|\w*longitude?|(?:gps|geo|home|work|loc)?(?:lat|lon|lng|latlong?|latlng)|coords?"
-    r"|coordinates?|easting|northing|geohash|(?:gps|utm|geo) [xy]|breitengrad|längengrad"
+    r"|coordinates?|easting|northing|geohash|(?:gps|utm|geo) [xy]|breitengrad|l(?:ä|ae)ngengrad"
     "|위도|경도|纬度|经度|緯度|経度|經度|широта|долгота"
 )
-POSITION = re.compile(r"^(?:[xy]|v ?\d+|col(?:umn)? ?\d+)$|gps|geo|loc|pos|home|place|point")
+POSITION = re.compile(
+    r"^(?:[xy]|v ?\d+|col(?:umn)? ?\d+)$|gps|geo|loc|pos|home|place|point|breite|l(?:ä|ae)nge"
+)
 LONG = _any_word("long")  # a longitude only beside a latitude
-SPREAD = _any_word(r"std|sd|var|variance|range|change|deriv|diff|delta|accuracy|entropy|ms")
+SPREAD = _any_word(
+    r"std|sd|var|variance|range|change|deriv|diff|delta|accuracy|entropy|ms|sleep|resp"
+)
 
 
 def words(header: str) -> str:

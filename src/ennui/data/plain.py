@@ -22,7 +22,8 @@ from ennui.data.encode import Spelling, spelling_of
 from ennui.data.features import left_out_by_look, read_features
 from ennui.data.formats.grid import Grid, Request, tidy
 from ennui.data.layout import named_cells, refuse_twins, require
-from ennui.data.missing import blank_gaps, check_columns
+from ennui.data.missing import check_columns
+from ennui.data.people import note_on_zeros
 from ennui.data.ratings import Ratings, to_ratings
 from ennui.data.reading import drop_entries, make_table, unwanted_columns
 from ennui.data.scales import doubt_about_codes, doubt_about_ends
@@ -42,9 +43,11 @@ def read_csv(
     return read_table(Path(path), validate_as(Options, given, "the options"))
 
 
-def read_table(path: Path, options: Options, needs_threshold: bool = False) -> Reading:
+def read_table(
+    table: Path | pd.DataFrame, options: Options, needs_threshold: bool = False
+) -> Reading:
     request = Request(Keys.of(options).names, options.sheet, options.encoding)
-    return interpret(formats.load(path, request), options, needs_threshold)
+    return interpret(formats.load(table, request), options, needs_threshold)
 
 
 def interpret(grid: Grid, options: Options, needs_threshold: bool = False) -> Reading:
@@ -61,10 +64,8 @@ def interpret(grid: Grid, options: Options, needs_threshold: bool = False) -> Re
         raise no_rows(entries)
 
     candidates, left_out = _candidates(cells, keys, headers, answers.person, options)
-    baseline = [n for n, c in candidates.items() if _is_baseline(c, answers)]
-    for name in baseline:
-        candidates[name] = shape.held_by_person(candidates[name], answers.person)
-    candidates = candidates.loc[rated.index]
+    baseline = shape.baseline_values(candidates, answers.person, answers.used, answers.earlier)
+    candidates = candidates.assign(**baseline).loc[rated.index]
     spelling = spelling_of(pd.concat([answers.text, candidates], axis=1), grid.delimiter, options)
     ratings = Ratings(pd.Series(float("nan"), rated.index))
     with doubts.collecting():
@@ -90,6 +91,7 @@ def interpret(grid: Grid, options: Options, needs_threshold: bool = False) -> Re
         f"{name} stands only on a row with no rating, and is filled down from it."
         for name in baseline
     ]
+    notes += filter(None, [note_on_zeros(rows["person"])])
     zoned = answers.times.offset[rated.index].notna().any()
     clock = answers.times.local(options.timezone)[rated.index].reset_index(drop=True)
     values = pd.DataFrame(found.values, rated.index)
@@ -140,12 +142,6 @@ def _candidates(
     return kept, [Removal("column", reason, 1, name) for name, reason in reasons.items()]
 
 
-def _is_baseline(column: pd.Series, answers: Answers) -> bool:
-    if answers.used.all() or blank_gaps(column[answers.used].head(200)).notna().any():
-        return False
-    return shape.is_baseline(blank_gaps(column), answers.person, answers.earlier)
-
-
 def _refuse_other_shapes(
     rated: pd.DataFrame,
     keys: Keys,
@@ -160,7 +156,7 @@ def _refuse_other_shapes(
         raise InputError(doubt)
     if options.item or options.wide:
         return
-    if doubt := shape.doubt_about_long(rated, keys.names, headers, answers.clocked):
+    if doubt := shape.doubt_about_long(rated, keys.names, headers, answers.prompts):
         raise InputError(doubt)
 
 
@@ -169,10 +165,9 @@ def _ratings(text: pd.Series, grid: Grid, spelling: Spelling, needs_threshold: b
     ratings = to_ratings(text, spelling, grid.labels)
     if options.scale:
         return replace(ratings, scale=options.scale)
-    if ratings.scale is None:
-        doubt = doubt_about_codes(ratings.values, ratings.labels) or (
-            needs_threshold and doubt_about_ends(ratings.values)
-        )
-        if doubt:
-            raise InputError(doubt)
+    doubt = None if options.order else doubt_about_codes(ratings.values, ratings.labels)
+    if needs_threshold and ratings.scale is None:
+        doubt = doubt or doubt_about_ends(ratings.values)
+    if doubt:
+        raise InputError(doubt)
     return ratings

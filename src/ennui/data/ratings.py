@@ -8,11 +8,11 @@ import pandas as pd
 
 from ennui.core.errors import InputError, suggest
 from ennui.core.params import Options
-from ennui.data.cells import is_number, refuse, tidy_values
+from ennui.data.cells import TRUTH, as_text, is_number, is_text, refuse, tidy_values
 from ennui.data.doubts import option, quoted
 from ennui.data.encode import Spelling
 from ennui.data.formats.grid import tidy
-from ennui.data.labels import declared_scale, without_anchors
+from ennui.data.labels import declared_scale, non_answers, without_anchors
 from ennui.data.missing import Codes, blank_gaps, says_no_answer
 from ennui.data.table import Removal
 
@@ -29,8 +29,14 @@ def answers_in(column: pd.Series, options: Options) -> tuple[pd.Series, list[Rem
     codes = Codes.of(column, options)
     column, removals = codes.blank(column)
     kept = [*codes.kept, *map(tidy, [*options.order, options.positive or ""])]
-    column = blank_gaps(column, kept)
-    if (declined := says_no_answer(column) & ~column.str.lower().isin(kept)).any():
+    if not is_text(column := blank_gaps(column, kept)):
+        return column, removals
+    declined = says_no_answer(column) & ~column.str.lower().isin(kept)
+    digits, labels = without_anchors(column)
+    if labels:
+        numbers = pd.to_numeric(digits, errors="coerce")
+        declined &= numbers.isna() | numbers.isin(non_answers(labels, numbers.dropna().unique()))
+    if declined.any():
         removals.append(Removal("value", "words for no answer", int(declined.sum()), column.name))
     return column.mask(declined), removals
 
@@ -40,11 +46,15 @@ def to_ratings(answers: pd.Series, spelling: Spelling, labels: Mapping[float, st
     options = spelling.options
     if options.order:
         return _in_order(answers, options.order)
+    digits, anchors = without_anchors(answers)
+    if anchors and digits.nunique() == len(anchors) == 2:  # as in "1 - Yes" and "2 - No"
+        words = pd.to_numeric(digits).map(anchors).astype("str")
+        if tidy(options.positive) in anchors.values() or set(anchors.values()) <= set(TRUTH):
+            answers, digits, anchors = words, words, {}
     if options.positive is not None:
         return Ratings(_two_answers(answers, options.positive))
-    digits, anchors = without_anchors(answers)
     if not is_number(digits).equals(digits.notna()):
-        raise InputError(_why_not_numbers(digits))
+        raise InputError(_why_not_numbers(as_text(digits)))
     values = spelling.numbers(digits)
     codes = Codes.of(answers, options).numbers
     values = values.mask(values.isin(codes) | np.isinf(values))
@@ -57,7 +67,7 @@ def _in_order(answers: pd.Series, order: list[str]) -> Ratings:
     if len(places) < max(len(order), 2):
         raise InputError("--order needs two or more different answers, from the lowest up.")
     values = tidy_values(answers).map(places).astype(float)
-    if len(others := answers[values.isna()].dropna().unique()):
+    if len(others := as_text(answers)[values.isna()].dropna().unique()):
         raise InputError(
             f"Column {answers.name!r} has answers that --order lacks: {quoted(others)}. Add them "
             f"to it, or if they are no answers, give {option('--missing', others[0])}."
@@ -80,11 +90,11 @@ def _why_not_numbers(answers: pd.Series) -> str:
     name, numeric = answers.name, is_number(answers)
     if numeric.sum() >= answers.count() / 2 or answers[numeric].nunique() > 2:
         words = answers[~numeric].dropna()
+        gaps = " ".join(option("--missing", f"{name}={word}") for word in words.unique()[:4])
         return (
             f"Row {int(words.index[0])}, column {name!r}: there are words among the ratings: "
-            f"{quoted(words.unique())}. If one means no answer, give "
-            f"{option('--missing', f'{name}={words.iloc[0]}')}. If it is an answer, list all "
-            "from the lowest up, with --order 'A,B,C'."
+            f"{quoted(words.unique())}. If they mean no answer, give {gaps}. If they are answers, "
+            "list all from the lowest up, with --order 'A,B,C'."
         )
     if len(distinct) == 2:
         return (

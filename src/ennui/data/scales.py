@@ -1,21 +1,31 @@
 """Doubts about a rating scale that neither the file nor the user declares."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
 
 from ennui.data.doubts import option
+from ennui.data.labels import declared_scale
 
 MOST_CODES = 4  # distinct values that stand apart from a scale
 MATERIAL = 0.1  # the share of the ratings whose class must depend on an unsure end of the scale
+UNSURE = r"(?:not |un)sure|no opinion|undecided|(?:can.?t|cannot|don.?t) \w+|not relevant|other"
 USUAL = [(0, 3), (0, 4), (0, 6), (0, 10), (0, 100), (1, 3), (1, 4), (1, 5), (1, 7), (1, 9), (1, 10)]
 
 
 def doubt_about_codes(ratings: pd.Series, labels: Mapping[float, str]) -> str | None:
     """Values that stand apart from the others may be codes for no answer, slips, or ratings."""
     distinct, counts = np.union1d(ratings.dropna(), list(labels)), ratings.value_counts()
-    if not len(apart := _apart(distinct)):
+    if len(distinct) < 3:
+        return None
+    apart = np.union1d(
+        [] if declared_scale(labels, ratings) else _apart(distinct), _odd_labels(labels, distinct)
+    )
+    if list(distinct) == [-1, 0, 1] and not labels and (ratings == -1).mean() < 0.2:
+        apart = distinct[:1]
+    if not len(apart) or len(apart) == len(distinct):
         return None
     rest, name = np.setdiff1d(distinct, apart), ratings.name
     label = {number: f"{words!r}, " for number, words in labels.items()}
@@ -29,8 +39,6 @@ def doubt_about_codes(ratings: pd.Series, labels: Mapping[float, str]) -> str | 
 
 
 def _apart(distinct: np.ndarray) -> np.ndarray:
-    if len(distinct) < 3:
-        return distinct[:0]
     negative = distinct[distinct < 0]
     lopsided = 0 < len(negative) <= MOST_CODES and distinct[-1] > -distinct[0]
     found = [negative] if lopsided and (negative % 1 == 0).all() else []
@@ -46,6 +54,17 @@ def _apart(distinct: np.ndarray) -> np.ndarray:
                 found.append(np.r_[low, high])
     apart = np.unique(np.concatenate([[], *found]))
     return apart if len(apart) < len(distinct) else found[0]
+
+
+def _odd_labels(labels: Mapping[float, str], distinct: np.ndarray) -> list[float]:
+    """A label past the words for a scale's end, or "Not sure" at an end, may be no rating."""
+    codes = sorted(labels)
+    odd = [end for end in distinct[[0, -1]] if re.fullmatch(UNSURE, labels.get(end, "").lower())]
+    if len(codes) > 2 and len(codes) < len(distinct):
+        steps = np.diff(codes)
+        ends = {codes[0]: steps[:2], codes[-1]: steps[:-3:-1]}
+        odd += [end for end, (near, next_in) in ends.items() if near == 1 < next_in]
+    return odd
 
 
 def _detached(body: np.ndarray, gap: float, low: np.ndarray) -> bool:
@@ -80,9 +99,9 @@ def _other_scales(ratings: pd.Series) -> Iterator[tuple[float, float]]:
         return
     if low < 0:
         yield -max(-low, high), max(-low, high)
-    elif high <= 11 or high in (20, 50):
+    elif high <= 11:
         yield min(np.floor(low), 1), 10 if 7 < high < 10 else np.ceil(high)
-    else:
+    elif high > 50:  # below that, it is a sum of items, and no slider
         yield 0, 100
     for end in (low, high):
         others = ratings[ratings != end]

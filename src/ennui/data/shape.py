@@ -8,14 +8,15 @@ import pandas as pd
 from ennui.core.errors import InputError, suggest
 from ennui.core.params import Options
 from ennui.data import names
-from ennui.data.cells import is_numeric
+from ennui.data.cells import as_text, is_numeric, is_text, per_value
 from ennui.data.doubts import option, quoted
-from ennui.data.formats.grid import tidy
+from ennui.data.formats.grid import spell, tidy
 from ennui.data.missing import blank_gaps
 
-MARK = r"(?:t|w|d|v|wave|day|week|time|visit|session|beep|occasion)"
+MARK = r"(?:t|w|d|v|b|wave|day|week|time|visit|session|beep|occasion)"
 OCCASIONS = [
-    re.compile(rf"(?P<stem>.*?[^\W\d_])(?:[._ -]{MARK}?[._ -]?)?(?P<occasion>\d+)"),
+    re.compile(rf"(?P<stem>.+?)(?P<occasion>(?:[._ -]{MARK}[._ -]?\d+)+)"),
+    re.compile(r"(?P<stem>.*[^\W\d_])[._ -]?(?P<occasion>\d+)"),
     re.compile(rf"{MARK}[._ -]?(?P<occasion>\d+)[._ -](?P<stem>.+)"),
     re.compile(r"(?P<stem>.+)[._ -](?P<occasion>pre|post|baseline|follow[_-]?up)"),
 ]
@@ -52,7 +53,9 @@ def stack_occasions(cells: pd.DataFrame, person: str, rating: str) -> pd.DataFra
         ).set_axis(cells.index + place / len(occasions))
         for place, when in enumerate(occasions)
     ]
-    return pd.concat(parts).sort_index().astype("str")
+    stacked = pd.concat(parts).sort_index()
+    mixed = stacked.columns[stacked.dtypes == "object"]  # numbers on one occasion, text on another
+    return stacked.assign(**{name: per_value(stacked[name], spell).astype("str") for name in mixed})
 
 
 def doubt_about_wide(
@@ -78,25 +81,28 @@ def item_rows(cells: pd.DataFrame, item: str) -> pd.Series:
     column, _, wanted = map(str.strip, tidy(item).partition("="))
     if column not in cells or not wanted:
         wanted = tidy(item)
-        holding = [n for n, values in cells.items() if (values.str.lower() == wanted).any()]
+        holding = [n for n, c in cells.items() if is_text(c) and (c.str.lower() == wanted).any()]
         holding = [n for n in holding if names.ITEM.search(names.words(str(n)))] or holding
         if len(holding) != 1:
             raise InputError(
                 f"{len(holding) or 'No'} columns hold the item {item!r}. Give --item COLUMN=VALUE."
             )
         column = holding[0]
-    items = list(cells[column].dropna().unique())
+    named = as_text(cells[column])
+    items = list(named.dropna().unique())
     exact = [value for value in items if tidy(value).removesuffix(".0") == wanted]
     if not (chosen := exact or [value for value in items if names.matches(value, wanted)]):
         raise InputError(f"Column {column!r} has no item {wanted!r}. {suggest(wanted, items)}")
-    return cells[column].isin(chosen)
+    return named.isin(chosen)
 
 
 def doubt_about_long(
-    cells: pd.DataFrame, keys: list[str], headers: Mapping[str, str], clocked: bool
+    cells: pd.DataFrame, keys: list[str], headers: Mapping[str, str], prompts: pd.Series | None
 ) -> str | None:
-    """`cells` are the rated rows, and `clocked` says whether their times have a time of day."""
+    """`cells` are the rated rows. `prompts` numbers their moments, if they have a time of day."""
     person, rating, *time = keys
+    moment = cells[[person, *time]] if prompts is None else prompts.to_frame(person)
+    clocked = prompts is not None
     others = cells.loc[:, ~cells.columns.duplicated()].drop(columns=keys)
     words = {name: names.words(headers.get(name, name)) for name in others}
     general = bool(names.ANSWER.search(names.words(headers.get(rating, rating))))
@@ -105,7 +111,7 @@ def doubt_about_long(
     own = [n for n in others if names.ID.search(words[n]) or names.ANSWERING.search(words[n])]
     shared = [n for n in others if not (clocked or n in own or names.UNNAMED.fullmatch(n))]
     if not (general and named) and (
-        cells.duplicated([person, *time]).mean() < 0.25
+        moment.duplicated().mean() < 0.25
         or any(others[name].nunique() > 0.75 * len(cells) for name in shared)
     ):
         return None
@@ -115,14 +121,13 @@ def doubt_about_long(
             continue
         if name not in named and not clocked and is_numeric(items):
             continue
-        prompt = pd.concat(
-            [cells[[person, *time]], others[[n for n in shared if n != name]]], axis=1
-        )
+        prompt = pd.concat([moment, others[[n for n in shared if n != name]]], axis=1)
         together = prompt.duplicated(keep=False)
         distinct = ~prompt.assign(**{name: items}).duplicated(keep=False)
         if (general and name in named) or (
             together.mean() >= 0.5 and distinct[together].mean() >= 0.95
         ):
+            items = as_text(items)
             first = items.dropna().iloc[0]
             return (
                 f"Column {rating!r} seems to pool several questions, which column {name!r} names: "
@@ -171,10 +176,20 @@ def doubt_about_unnamed(person: pd.Series, rated: pd.Series) -> str | None:
     )
 
 
-def is_baseline(column: pd.Series, person: pd.Series, earlier: pd.Series) -> bool:
-    """Whether each person has one value, and only in `earlier` rows."""
-    filled = column.notna()
-    return bool(filled.any() and earlier[filled].all() and one_each(column, person))
+def baseline_values(
+    cells: pd.DataFrame, person: pd.Series, used: pd.Series, earlier: pd.Series
+) -> dict[str, pd.Series]:
+    """The columns with one value for each person, in an `earlier` row, filled in for every row."""
+    found: dict[str, pd.Series] = {}
+    for name in cells.columns[cells[earlier].notna().any()]:
+        column = blank_gaps(cells[name])
+        # REDCap writes the boxes of another form as 0.
+        if not as_text(column[used].head(500)).dropna().isin(["0", "Unchecked"]).all():
+            continue
+        own = column.where(~used)
+        if column[used].nunique() < 2 and earlier[own.notna()].all() and one_each(own, person):
+            found |= {name: held_by_person(own, person)} if own.nunique() > 1 else {}
+    return found
 
 
 def filled_down(cells: pd.DataFrame, person: str, globs: list[str]) -> pd.DataFrame:

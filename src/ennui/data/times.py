@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ennui.core.errors import InputError, suggest
-from ennui.data.cells import refuse
+from ennui.data.cells import as_text, is_text, plain_numbers, refuse
 
 UNIX_SECONDS = (3e8, 5e9)  # from 1979 to 2128
 SPREADSHEET_STEP = 1e4  # the seconds that are left of a time which is shown as 1.57853E+12
@@ -20,7 +20,8 @@ ORDERS = {"dmy": (2, 1, 0), "mdy": (2, 0, 1), "ymd": (0, 1, 2)}  # where year, m
 REWRITES = {
     r"^(\d{4}) ?[年년] ?(\d{1,2}) ?[月월] ?(\d{1,2}) ?[日일] ?": r"\1-\2-\3 ",
     r"^(\d{1,2})-?([A-Z]{3})-?(\d{4}):?": r"\1 \2 \3 ",  # 31JAN2020:18:30, from SAS and Stata
-    r"^(\d{1,2})[ -]([A-Z]{3})[ -](\d\d)( |$)": r"\1 \2 20\3 ",  # 31-Jan-20, from Excel
+    r"^(\d{1,2})[ -]?([A-Z]{3})[ -]?(\d\d)([ :]|$)": r"\1 \2 20\3 ",  # 31-Jan-20, from Excel
+    r"(\d{4},? \d\d?)\.(\d\d)$": r"\1:\2",  # 18.30
     r"^\w{3} (\w{3} +\d+) ([\d:]+ \S+) (\d{4})$": r"\1 \3 \2",  # Java puts the year last
     r"^(\d{8})(\d{4}|\d{6})$": r"\1T\2",
     r" ?[(\[][^\d]*[)\]]$": "",  # a zone's name after its offset
@@ -113,9 +114,10 @@ def unix_seconds(numbers: pd.Series) -> pd.Series:
 
 def joined(dates: pd.Series, clocks: pd.Series) -> pd.Series:
     """One column of times from a column of dates and one of times of day."""
+    dates, clocks = as_text(dates), as_text(clocks)
     day = dates.str.replace(r"[ T]00?:00(?::00(?:\.0+)?)?$", "", regex=True)
     # A spreadsheet keeps a time of day as a moment of its day zero.
-    clock = clocks.str.replace(r"^(?:1899-12-3[01]|1900-01-01|0 days)[ T]", "", regex=True)
+    clock = clocks.str.replace(r"^(?:1899-12-3[01]|19[067]0-01-01|0 days)[ T]", "", regex=True)
     timeless = clock.notna() & ~clock.str.match(r"\d{1,2}:\d\d")
     refuse(clocks, timeless, "is not a time of day. Write it like 18:30.")
     return (day + " " + clock).rename(f"{dates.name} + {clocks.name}")
@@ -126,18 +128,25 @@ def read_times(
 ) -> Times:
     """`order` is one of ORDERS. A cell that is no time is refused if `needed`, or else is NaT."""
     no_offset = pd.Series(pd.NaT, column.index, "timedelta64[us]")
-    if (times := _iso_times(column, None)) is not None:
-        return Times(times, no_offset)
+    if column.dtype.kind == "M":
+        clock = column.dt.tz_localize(None).astype("datetime64[us]")
+        zoned = column.dt.tz is not None
+        return Times(
+            clock, clock - column.dt.tz_convert(None).dt.as_unit("us") if zoned else no_offset
+        )
+    if is_text(column) and (times := _quickly(column, no_offset)):
+        return times
     needed = column.notna() & (True if needed is None else needed)
-    digits = column.where(column.str.fullmatch(r"-?\d+(?:[.,]\d+)?(?:[eE]\+?\d+)?"))
-    numbers = digits.str.replace(",", ".").astype(float)
+    if (numbers := plain_numbers(column)) is None:
+        digits = column.where(column.str.fullmatch(r"-?\d+(?:[.,]\d+)?(?:[eE]\+?\d+)?"))
+        numbers = digits.str.replace(",", ".").astype(float)
     seconds = unix_seconds(numbers)
     if seconds.count() >= 5 and (seconds.dropna() % SPREADSHEET_STEP == 0).all():
         refuse(column, seconds.notna(), "was rounded, as a spreadsheet does. Export it again.")
     if seconds.notna().any():
         needed &= ~(numbers <= 0)  # what an app writes for "never"
 
-    text = _year_first(_rewritten(column.where(seconds.isna())), column, order)
+    text = _year_first(_rewritten(as_text(column.where(seconds.isna()))), column, order)
     clock = text.str.replace(WITH_ZONE, r"\1", regex=True)
     zone = text.str.replace(WITH_ZONE, r"\2", regex=True).where(clock != text)
     hours = zone.map({name: _hours_from_utc(name) for name in zone.dropna().unique()}).astype(float)
@@ -159,7 +168,7 @@ def read_times(
 
 def to_times(column: pd.Series, zone: str = "UTC") -> pd.Series:
     """In UTC. Times without an offset are on the clock of `zone`."""
-    if (utc := _iso_times(column, "UTC")) is not None:
+    if is_text(column) and (utc := _iso_times(column, "UTC")) is not None:
         return utc
     times = read_times(column)
     if times.offset.notna().any():
@@ -171,6 +180,16 @@ def to_times(column: pd.Series, zone: str = "UTC") -> pd.Series:
         f"comes twice or never in {zone}, as the clocks change. Give times a UTC offset.",
     )
     return zoned.dt.tz_convert(None)
+
+
+def _quickly(column: pd.Series, no_offset: pd.Series) -> Times | None:
+    """For a column in which every cell is in ISO 8601."""
+    if (written := _iso_times(column, None)) is not None:
+        return Times(written, no_offset)
+    if (utc := _iso_times(column, "UTC")) is None:
+        return None
+    written = _iso_times(column.str.replace(r"(?:Z|[+-]\d\d(?::?\d\d)?)$", "", regex=True), None)
+    return None if written is None else Times(written, written - utc)
 
 
 def _iso_times(column: pd.Series, zone: str | None) -> pd.Series | None:
@@ -200,6 +219,10 @@ def _year_first(text: pd.Series, column: pd.Series, order: str | None) -> pd.Ser
     short = text.str.match(SHORT_DATE)
     if not short.any():
         return text
+    days = text.str.extract(r"^\d{4}-(\d\d)-(\d\d)").dropna().astype(int)
+    if len(days) and (days[1] <= 12).all():
+        swapped = "may have had its day and month swapped: a spreadsheet made dates of only the "
+        refuse(column, days[0] != days[1], f"{swapped}cells where both are 12 or less. Mend it.")
     parts = text[short].str.extract(SHORT_DATE).astype(int)
     readings = {name: _dates(parts, name) for name in ([order] if order else _plausible(parts))}
     errors = {name: dates.isna().sum() for name, dates in readings.items()}

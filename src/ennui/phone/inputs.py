@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ennui.core.errors import InputError, suggest
 from ennui.data.boredomapp import COUNTS
-from ennui.data.cells import plain_numbers, tidy_values
+from ennui.data.cells import TRUTH, is_text, tidy_values
 from ennui.data.doubts import quoted
-from ennui.data.encode import Spelling, encode
+from ennui.data.encode import UNTICKED, Spelling, encode
 from ennui.data.formats.grid import tidy
 from ennui.data.layout import refuse_twins
 from ennui.data.lists import choices_in
@@ -91,15 +92,20 @@ def from_cells(
     notes, person = [], tidy(spelling.options.person)
     for name, sources in by_column.items():
         column, first = cells[name], next(iter(sources.values()))
+        column = spelling.typed(column) if first.is_number else column
         codes = Codes.of(column, spelling.options)
-        if first.is_number and plain_numbers(column) is not None:
+        if first.is_number and not is_text(column):
             codes = replace(codes, numbers=(*first.missing, *set(codes.numbers) - {NULL}))
         column = codes.blank(column)[0]
         if first.per_person and person in cells:
             column = held_by_person(column, cells[person])
         found |= encode(sources, column, spelling, codes)
         notes += _unseen(list(sources.values()), blank_gaps(column, codes.kept))
-    return pd.DataFrame(found, cells.index)[[each.name for each in inputs]].astype(float), notes
+    x = pd.DataFrame(found, cells.index)[[each.name for each in inputs]].astype(float)
+    ticks = [each.name for each in inputs if each.ticked]
+    if len(ticks) < len(inputs):  # in a row with nothing at all, an empty box says nothing either
+        x.loc[x.drop(columns=ticks).isna().all(axis=1) & ~x[ticks].any(axis=1), ticks] = np.nan
+    return x, notes
 
 
 def _unseen(sources: list[Source], column: pd.Series) -> list[str]:
@@ -108,6 +114,9 @@ def _unseen(sources: list[Source], column: pd.Series) -> list[str]:
         return []
     values = tidy_values(column).dropna() if sources[0].includes is None else choices_in(column)
     unseen = values[~values.isin(known)]
+    if sources[0].ticked:
+        odd = unseen[~unseen.isin([*UNTICKED, *TRUTH, "1"])].unique()
+        return [f"In {column.name!r}, these count as a tick: {quoted(odd)}"] * bool(len(odd))
     # Of a column's two values, a description may name just one.
     if unseen.empty or (len(known) == 1 and unseen.nunique() == 1):
         return []

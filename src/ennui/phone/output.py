@@ -16,7 +16,7 @@ from ennui.core.errors import InputError
 from ennui.core.study import input_files
 from ennui.core.writing import write_whole
 from ennui.data.formats.files import kind, packing
-from ennui.data.formats.typed import spell
+from ennui.data.formats.grid import spell
 
 STUDY_FOLDERS = ["data", "input", "notebooks", "reference", "reports", "results", "src"]
 # Text with which a spreadsheet would call a function or a program. An id such as -Kx3 is not.
@@ -27,8 +27,7 @@ def check_target(out: Path, inputs: Iterable[Path]) -> None:
     """Refuse an input, a place in a study's own folders, and a user's file in an input folder."""
     if (out.exists() and not out.is_file()) or kind(out) not in (".csv", "") or packing(out):
         raise InputError(f"{out} cannot be the CSV file to write. Give --out a name like x.csv.")
-    if study := _owning_study(out.resolve()):
-        raise InputError(f"{out} is among the files of the study {study}. Choose another --out.")
+    refuse_in_study(out)
     if not out.exists():
         return
     for source in filter(Path.exists, inputs):
@@ -38,6 +37,12 @@ def check_target(out: Path, inputs: Iterable[Path]) -> None:
             raise InputError(
                 f"{out} is a file of yours in {source}, and would be lost. Choose another --out."
             )
+
+
+def refuse_in_study(out: Path) -> None:
+    """What is written there could be lost in a rerun, or shared with the reports."""
+    if study := _owning_study(out.resolve()):
+        raise InputError(f"{out} is among the files of the study {study}. Choose another --out.")
 
 
 def write(out: Path, table: pd.DataFrame) -> list[str]:

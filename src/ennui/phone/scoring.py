@@ -16,7 +16,7 @@ from ennui.data.boredomapp import read_boredomapp
 from ennui.data.encode import Spelling, spelling_of
 from ennui.data.formats.files import kind
 from ennui.data.formats.grid import Grid, Request, tidy
-from ennui.data.formats.typed import as_text
+from ennui.data.formats.typed import as_cells, from_frame
 from ennui.data.layout import named_cells
 from ennui.data.shape import filled_down
 from ennui.phone.inputs import from_cells
@@ -36,7 +36,7 @@ class Scored:
         if "probability" in self.cells:
             raise InputError("The table has a column `probability` already. Rename that one.")
         cells = self.grid.cells
-        filled = cells[(cells.fillna("") != "").any(axis=1)]
+        filled = cells[(cells.notna() & (cells != "")).any(axis=1)]
         return filled.assign(probability=self.probability)
 
 
@@ -46,10 +46,10 @@ def score(model: Model, table: Path | pd.DataFrame, **given: Any) -> Scored:
     columns = list(dict.fromkeys(tidy(each.column) for each in about.inputs))
     rating, unread = tidy(about.rating.column or about.subject), []
     if isinstance(table, pd.DataFrame):
-        grid = Grid(as_text(table), "")
+        grid = from_frame(table, rating)
     elif kind(table) == ".json" and about.rating.column is None:
         reading = read_boredomapp(table)
-        grid, unread = Grid(as_text(reading.table), ""), list(reading.removals)
+        grid, unread = from_frame(reading.table, rating), list(reading.removals)
     else:
         grid = formats.load(table, Request(columns, options.sheet, options.encoding, rating))
 
@@ -85,6 +85,6 @@ def predict(
     if not isinstance(table, pd.DataFrame):
         return scored.table().reset_index(drop=True)
     # A row with no cell at all is a row of a DataFrame still, and gets what a blank one does.
-    blank = as_text(table).isna().all(axis=1)
+    blank = as_cells(table).isna().all(axis=1)
     found = scored.probability.reindex(blank.index).mask(blank, 0)
     return table.assign(probability=found.to_numpy())

@@ -23,8 +23,7 @@ from ennui.data.cells import (
 )
 from ennui.data.formats.delimited import find_header
 from ennui.data.formats.files import damaged, encoding_of, kind, unpacked
-from ennui.data.formats.grid import tidy
-from ennui.data.formats.typed import spell
+from ennui.data.formats.grid import spell, tidy
 from ennui.data.layout import SAMPLE_ROWS, junk_rows
 from ennui.data.missing import blank_if_missing
 from ennui.data.times import to_times

@@ -12,7 +12,7 @@ import pandas as pd
 from ennui import project
 from ennui.core.errors import InputError
 from ennui.core.writing import write_text
-from ennui.data.formats.typed import as_text, declared_order
+from ennui.data.formats.typed import as_cells, declared_order
 from ennui.project import parameters
 
 Table: TypeAlias = pd.DataFrame | str | PathLike[str] | None
@@ -61,7 +61,7 @@ def _on_disk(table: Table) -> Iterator[Path | None]:
         yield None if table is None else Path(table).expanduser()
     elif isinstance(table, pd.DataFrame):
         with TemporaryDirectory() as folder:
-            text = as_text(table).to_csv(index=False)
+            text = as_cells(table).to_csv(index=False)
             write_text(path := Path(folder, "table.csv"), text)
             yield path
     else:

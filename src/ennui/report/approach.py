@@ -130,13 +130,18 @@ class Approach(Chapter):
     def _importance(self) -> None:
         overall = self._load("all-features").drop_duplicates("feature").set_index("feature")
         overall = overall.sort_values("importance", ascending=False, kind="stable")
+        shared = overall.index.isin(privacy.publishable(self.x, self.person).columns)
+        overall["importance"] = overall["importance"].where(shared)
         self.say(
             f"### The features that are kept\n\nOn all rows, {overall['kept'].sum()} of the "
             f"{len(overall)} features are kept, led by {listed(overall.index[:3])}. Gain favours "
             "features with many distinct values, and rewards whatever tells people apart."
+            + f" The gain is withheld for features of under {FEWEST_PEOPLE} people."
+            * (not all(shared))
         )
         caption = "The most important features, averaged over the folds of rows."
-        self._bars("importance", overall["importance"], "share of XGBoost's total gain", caption)
+        if len(gains := overall["importance"].dropna()):
+            self._bars("importance", gains, "share of XGBoost's total gain", caption)
 
         names = [f"outer{number}" for number in range(self.study.params.budget.folds.outer)]
         kept = pd.concat(self._load(f"{n}-features").set_index("fold").loc[[n]] for n in names)
@@ -147,6 +152,5 @@ class Approach(Chapter):
             f"{(times > 0).sum()} by at least one."
         )
         table = overall[["importance", "kept"]].assign(**{"training sets that keep it": times})
-        self.table(
-            "features", table[table["kept"] | (times.reindex(table.index) > 0)].reset_index()
-        )
+        table = table[table["kept"] | (times.reindex(table.index) > 0)].reset_index()
+        self.table("features", table.rename(columns={"kept": "kept on all rows"}))

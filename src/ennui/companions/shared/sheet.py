@@ -10,7 +10,7 @@ import pandas as pd
 
 from ennui.core.errors import InputError, suggest
 from ennui.data import formats
-from ennui.data.cells import Mark, decimal_mark, refuse, to_numbers, usual_mark
+from ennui.data.cells import Mark, as_text, decimal_mark, refuse, to_numbers, usual_mark
 from ennui.data.formats.grid import Request, tidy
 from ennui.data.layout import real_rows
 from ennui.data.missing import blank_if_missing
@@ -50,7 +50,7 @@ class Sheet:
 
     def text(self, *names: str, gaps: bool = False) -> pd.Series:
         """As written: "None" and "NA" are fair names for a track or a gene."""
-        return self._filled(self._column(names), gaps)
+        return self._filled(as_text(self._column(names)), gaps)
 
     def numbers(self, *names: str, gaps: bool = False) -> pd.Series:
         column = blank_if_missing(self._column(names))

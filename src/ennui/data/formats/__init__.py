@@ -1,6 +1,8 @@
-"""Every format of table is first made into one grid of text, so that all are read alike."""
+"""Every format of table is first made into one kind of grid, so that all are read alike."""
 
 from pathlib import Path
+
+import pandas as pd
 
 from ennui.core.errors import InputError
 from ennui.data.formats import delimited, labelled, records, typed, workbook
@@ -16,7 +18,9 @@ LOADERS = {
 }
 
 
-def load(path: Path, request: Request) -> Grid:
+def load(path: Path | pd.DataFrame, request: Request) -> Grid:
+    if isinstance(path, pd.DataFrame):
+        return typed.from_frame(path, request.rating)
     check_size(path)
     loader = LOADERS.get(kind(path), delimited.load)
     if request.sheet and loader is not workbook.load:

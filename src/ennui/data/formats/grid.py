@@ -1,8 +1,9 @@
-"""A table as text, before any cell is understood."""
+"""A table before any cell is understood: text, and any columns of true numbers or times."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 from itertools import islice
 from unicodedata import normalize
 
@@ -32,7 +33,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Grid:
-    cells: pd.DataFrame  # text under the file's own headers, indexed by the user's row numbers
+    cells: pd.DataFrame  # under the file's own headers, indexed by the user's row numbers
     read_as: str
     delimiter: str = ""
     labels: Mapping[float, str] = field(default_factory=dict)  # that the file gives the ratings
@@ -47,6 +48,13 @@ def tidy(header: object) -> str:
 def plain(text: str) -> str:
     text = normalize("NFKC", text).replace("\u200b", "").strip()
     return " ".join(re.sub(QUOTED, r"\1\2", text).split())
+
+
+def spell(value: object) -> str:
+    """A value as a CSV file would hold it."""
+    if isinstance(value, timedelta):
+        value = value.total_seconds()
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 def check_shape(rows: int, columns: int) -> None:

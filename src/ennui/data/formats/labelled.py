@@ -11,8 +11,8 @@ import pyreadstat
 from ennui.data.cells import TRUTH
 from ennui.data.formats.files import damaged, kind, read_bytes
 from ennui.data.formats.grid import Grid, Request, check_shape, tidy
-from ennui.data.formats.typed import as_text
-from ennui.data.missing import NO_ANSWER
+from ennui.data.formats.typed import as_cells
+from ennui.data.labels import non_answers
 
 # By how a display format begins: the day that its numbers count from, and their unit in seconds.
 DATES = {
@@ -44,7 +44,8 @@ def load(path: Path, request: Request) -> Grid:
         is_rating = tidy(name) == request.rating
         if tidy(name) in request.keys and not is_rating and request.target is None:
             continue  # two people may have one label
-        declined = [code for code, label in labels.items() if re.fullmatch(NO_ANSWER, tidy(label))]
+        numbered = {code: label for code, label in labels.items() if not isinstance(code, str)}
+        declined = non_answers(numbered, table[name].dropna().unique() if numbered else [])
         table[name] = table[name].mask(table[name].isin(declined))
         graded = is_rating or about.variable_measure.get(name) in ("ordinal", "scale")
         if _means_its_labels(table[name], labels, graded):
@@ -53,11 +54,10 @@ def load(path: Path, request: Request) -> Grid:
             gaps = head.missing_ranges.get(name, [])
             of_rating = {
                 float(code): label
-                for code, label in labels.items()
-                if not isinstance(code, str) and code not in declined
-                if not any(gap["lo"] <= code <= gap["hi"] for gap in gaps)
+                for code, label in numbered.items()
+                if code not in declined and not any(gap["lo"] <= code <= gap["hi"] for gap in gaps)
             }
-    return Grid(as_text(table), "Stata" if stata else "SPSS", labels=of_rating)
+    return Grid(as_cells(table), "Stata" if stata else "SPSS", labels=of_rating)
 
 
 def _as_displayed(column: pd.Series, display: str) -> pd.Series:

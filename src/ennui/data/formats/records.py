@@ -10,8 +10,7 @@ import pandas as pd
 
 from ennui.core.errors import InputError
 from ennui.data.formats.files import kind, read_text
-from ennui.data.formats.grid import Grid, Request, check_shape, tidy
-from ennui.data.formats.typed import spell
+from ennui.data.formats.grid import Grid, Request, check_shape, spell, tidy
 
 Record = dict[str, str]
 PATH_COLUMNS = ["key", "parent", "grandparent"]  # a record's place in the tree, from it upward

@@ -15,10 +15,10 @@ from ennui.data.formats.grid import (
     Request,
     check_shape,
     likeness,
+    spell,
     tabulate,
     tidy,
 )
-from ennui.data.formats.typed import spell
 
 
 def load(path: Path, request: Request) -> Grid:
