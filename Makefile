@@ -38,7 +38,7 @@ real: setup
 
 companions: export ENNUI_DATA = $(DATA)
 companions: .venv/companions
-	@$(BIN)/python -m ennui.companions $(STUDY)
+	@$(BIN)/python -m ennui.cli.companions $(STUDY)
 
 lab: setup
 	$(BIN)/jupyter lab notebooks

@@ -5,7 +5,7 @@
 stages:
   table:
     desc: Read and clean the input
-    cmd: python src/stage.py table
+    cmd: python -m ennui.stage table
     deps:
       - ${data.path}
       - src/stage.py
@@ -18,7 +18,7 @@ stages:
 
   folds:
     desc: Give every row its class and its folds
-    cmd: python src/stage.py folds
+    cmd: python -m ennui.stage folds
     deps:
       - results/table
       - src/stage.py
@@ -34,7 +34,7 @@ stages:
 
   targets:
     desc: The SVM grid under four binnings of the rating
-    cmd: python src/stage.py targets
+    cmd: python -m ennui.stage targets
     deps:
       - results/table
       - src/stage.py
@@ -57,7 +57,7 @@ stages:
 
   approach1:
     desc: Scale, with the missing code left in
-    cmd: python src/stage.py approach1
+    cmd: python -m ennui.stage approach1
     deps:
       - results/table
       - results/folds.parquet
@@ -73,7 +73,7 @@ stages:
 
   approach2:
     desc: Clip outliers, predict missing values and scale
-    cmd: python src/stage.py approach2
+    cmd: python -m ennui.stage approach2
     deps:
       - results/table
       - results/folds.parquet
@@ -96,7 +96,7 @@ stages:
 
   approach3:
     desc: Keep the features that XGBoost finds important
-    cmd: python src/stage.py approach3
+    cmd: python -m ennui.stage approach3
     deps:
       - results/approaches/2
       - results/folds.parquet
@@ -126,7 +126,7 @@ stages:
     foreach: ${models}
     do:
       desc: The genetic search of one family
-      cmd: python src/stage.py search ${key}
+      cmd: python -m ennui.stage search ${key}
       deps:
         - results/approaches
         - results/folds.parquet
@@ -156,7 +156,7 @@ stages:
 
   bases:
     desc: The model to boost in each approach and scope
-    cmd: python src/stage.py bases
+    cmd: python -m ennui.stage bases
     deps:
       - results/models
       - src/stage.py
@@ -178,7 +178,7 @@ stages:
     foreach: ${boosters}
     do:
       desc: The genetic search of a family that boosts another
-      cmd: python src/stage.py search ${key}
+      cmd: python -m ennui.stage search ${key}
       deps:
         - results/approaches
         - results/boosters/bases.json
@@ -207,7 +207,7 @@ stages:
 
   scores:
     desc: Select a model, and score everything with the baselines
-    cmd: python src/stage.py scores
+    cmd: python -m ennui.stage scores
     deps:
       - results/boosters
       - results/folds.parquet
@@ -233,7 +233,7 @@ stages:
 
   evidence:
     desc: The audit's checks, refits and tests
-    cmd: python src/stage.py audit
+    cmd: python -m ennui.stage audit
     deps:
       - reports/scores.csv
       - results/approaches
@@ -265,7 +265,7 @@ stages:
 
   export:
     desc: Tune, score and convert the network for a phone
-    cmd: python src/stage.py export
+    cmd: python -m ennui.stage export
     deps:
       - results/folds.parquet
       - results/table
@@ -295,7 +295,7 @@ stages:
       - results/export: *plain
 
   exploration:
-    cmd: python src/stage.py chapter notebooks/01_exploration.ipynb exploration
+    cmd: python -m ennui.stage chapter notebooks/01_exploration.ipynb exploration
     deps:
       - notebooks/01_exploration.ipynb
       - results/table
@@ -320,7 +320,7 @@ stages:
       - reports/tables/exploration: *kept
 
   preparation:
-    cmd: python src/stage.py chapter notebooks/02_preparation.ipynb preparation
+    cmd: python -m ennui.stage chapter notebooks/02_preparation.ipynb preparation
     deps:
       - notebooks/02_preparation.ipynb
       - data/published
@@ -345,7 +345,7 @@ stages:
       - reports/tables/preparation: *kept
 
   binnings:
-    cmd: python src/stage.py chapter notebooks/03_targets.ipynb targets
+    cmd: python -m ennui.stage chapter notebooks/03_targets.ipynb targets
     deps:
       - notebooks/03_targets.ipynb
       - data/published
@@ -375,7 +375,7 @@ stages:
   approach:
     foreach: [1, 2, 3]
     do:
-      cmd: python src/stage.py chapter notebooks/04_approach.ipynb approach_${item} approach=${item}
+      cmd: python -m ennui.stage chapter notebooks/04_approach.ipynb approach_${item} approach=${item}
       deps:
         - notebooks/04_approach.ipynb
         - data/published
@@ -405,7 +405,7 @@ stages:
   model:
     foreach: ${models}
     do: &model
-      cmd: python src/stage.py chapter notebooks/05_model.ipynb ${key} model=${key}
+      cmd: python -m ennui.stage chapter notebooks/05_model.ipynb ${key} model=${key}
       deps:
         - notebooks/05_model.ipynb
         - notebooks/models.yaml
@@ -438,7 +438,7 @@ stages:
     do: *model
 
   comparison:
-    cmd: python src/stage.py chapter notebooks/06_comparison.ipynb comparison
+    cmd: python -m ennui.stage chapter notebooks/06_comparison.ipynb comparison
     deps:
       - notebooks/06_comparison.ipynb
       - data/published
@@ -464,7 +464,7 @@ stages:
       - reports/tables/comparison: *kept
 
   audit:
-    cmd: python src/stage.py chapter notebooks/07_audit.ipynb audit
+    cmd: python -m ennui.stage chapter notebooks/07_audit.ipynb audit
     deps:
       - notebooks/07_audit.ipynb
       - reports/scores.csv
@@ -490,7 +490,7 @@ stages:
       - reports/tables/audit: *kept
 
   deployment:
-    cmd: python src/stage.py chapter notebooks/08_deployment.ipynb deployment
+    cmd: python -m ennui.stage chapter notebooks/08_deployment.ipynb deployment
     deps:
       - notebooks/08_deployment.ipynb
       - reports/scores.csv
@@ -527,7 +527,7 @@ stages:
     foreach: ${extra_chapters}
     do:
       desc: A chapter on results that were computed elsewhere and committed
-      cmd: python src/stage.py chapter notebooks/${item}/${item}.ipynb ${item}
+      cmd: python -m ennui.stage chapter notebooks/${item}/${item}.ipynb ${item}
       deps:
         - notebooks/${item}/${item}.ipynb
         - data/published
@@ -546,7 +546,7 @@ stages:
 
   book:
     desc: Bind the executed notebooks into a site
-    cmd: python src/stage.py book
+    cmd: python -m ennui.stage book
     deps:
       - reports/chapters
       - reports/scores.csv

@@ -23,7 +23,7 @@ ROOT = Path(__file__).parents[1]
 
 def gains(effect: str, seed: int, study: Study) -> tuple[float, float]:
     def stage(name: str, *arguments: str) -> None:
-        importlib.import_module(f"ennui.stages.{name}").run(study, *arguments)
+        importlib.import_module(f"ennui.pipeline.stages.{name}").run(study, *arguments)
 
     params, (table, truth) = read_yaml(ROOT / "params.yaml"), planted(effect, seed)
     params["seed"] = seed

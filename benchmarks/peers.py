@@ -24,11 +24,11 @@ from tools import TOOLS, Budget, Candidate, Problem, with_ennui
 
 from ennui.core.errors import InputError
 from ennui.core.params import read_yaml, validate
-from ennui.core.writing import ready
+from ennui.core.writing import ensure_parent
 from ennui.data.sources import read
 from ennui.data.table import features
 from ennui.evaluation.approaches.scaling import as_prepared
-from ennui.models.shared.space import draw
+from ennui.models.space import draw
 
 ROOT = Path(__file__).resolve().parents[1]
 FOLDS, HELD_OUT, SMOKE_ROWS = 3, 0.25, 150
@@ -156,7 +156,10 @@ def recorded(out: Path, budgets: dict[str, Budget]) -> pd.DataFrame:
 def compare(
     data: list[Cohort], budgets: dict[str, Budget], seeds: int, jobs: int, out: Path
 ) -> str:
-    done = {(r.data, r.model, r.seed, r.tool) for r in recorded(ready(out), budgets).itertuples()}
+    done = {
+        (r.data, r.model, r.seed, r.tool)
+        for r in recorded(ensure_parent(out), budgets).itertuples()
+    }
     every = [(seed, tool) for seed in range(seeds) for tool in TOOLS]
     for library in ("OMP", "OPENBLAS", "MKL"):
         os.environ[f"{library}_NUM_THREADS"] = "1"

@@ -19,7 +19,7 @@ import numpy as np
 import pandas as pd
 from pyarrow import csv, table
 
-from ennui.phone import model
+from ennui.deploy import model
 
 MODEL = Path(__file__).parents[1] / "reports" / "model"
 START, SPAN, EACH = 1_583_020_800_000, 60 * 86_400_000, 50_000

@@ -16,9 +16,9 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from ennui import models
-from ennui.models.agglomerative import SCIPY_NAMES
-from ennui.models.shared.clusters import CLUSTERS, ClusterClassifier
-from ennui.models.shared.space import Settings, without
+from ennui.models.cluster.agglomerative import SCIPY_NAMES
+from ennui.models.cluster.clusters import CLUSTERS, ClusterClassifier
+from ennui.models.space import Settings, without
 
 
 def plain(family_name: str, settings: Settings, seed: int, rows: int = 1) -> Any:
@@ -26,7 +26,7 @@ def plain(family_name: str, settings: Settings, seed: int, rows: int = 1) -> Any
 
     The library's AdaBoost divides its base's C by the number of training `rows`, which is undone.
     """
-    family = models.family(family_name)
+    family = models.get_family(family_name)
     settings = family.fixed | settings
     match family_name:
         case "logistic":
@@ -70,7 +70,7 @@ class KerasNetwork(ClassifierMixin, BaseEstimator):
         self.seed = seed
 
     def fit(self, x: np.ndarray, y: np.ndarray) -> Self:
-        from ennui.models.shared.network_backend import keras
+        from ennui.models.neural.network_backend import keras
 
         keras.backend.clear_session(free_memory=False)
         keras.utils.set_random_seed(self.seed)

@@ -15,7 +15,7 @@ from ennui.evaluation.approaches.scaling import as_prepared
 from ennui.evaluation.folds import assign, scopes
 from ennui.evaluation.metrics import auc
 from ennui.evaluation.nested import Rows, refitted
-from ennui.models.shared.space import Settings
+from ennui.models.space import Settings
 from ennui.search.genetic import Evolution, evolve
 from ennui.search.tuning import Tuner
 
@@ -36,7 +36,7 @@ def trial(seed: int) -> list[dict[str, object]]:
         scope.tests["new_people"],
     )
     found = []
-    for family in map(models.family, FAMILIES):
+    for family in map(models.get_family, FAMILIES):
         for name, plan in SEARCHERS.items():
             tuner = rows.tuner(family, {}, scope.inner, "auc")
 

@@ -22,9 +22,9 @@ from ennui.core.params import read_yaml, write_yaml
 from ennui.core.stamps import commit
 from ennui.core.study import APPROACHES, Study, write_csv
 from ennui.evaluation.folds import UNUSED, scopes
-from ennui.models.shared.space import draw
-from ennui.stages import stamps
-from ennui.stages.prepared import load_rows
+from ennui.models.space import draw
+from ennui.pipeline.stages import stamps
+from ennui.pipeline.stages.prepared import load_rows
 
 ROOT = Path(__file__).parents[1]
 FITS = (70 + 49 * 46) * 10  # of one family in one approach
@@ -38,7 +38,7 @@ def lay_out() -> Study:
     # Each family has three searches, and two workers would leave a core idle during the third.
     params.update(profile="thesis", jobs=max(len(APPROACHES), os.cpu_count() or 1))
     for name in list(params["models"]):
-        if models.family(name).features != "prepared":
+        if models.get_family(name).features != "prepared":
             del params["models"][name]
     write_yaml(study.root / "params.yaml", params)
     return study
@@ -55,7 +55,7 @@ def stage(study: Study, *arguments: str) -> float:
 def plain_seconds(study: Study, model: str) -> float:
     """The CPU time of a plain loop, from a sample of random chromosomes after one to warm up."""
     family, scope, rng = (
-        models.family(model),
+        models.get_family(model),
         scopes(study.load("folds"))[0],
         np.random.default_rng(0),
     )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Self
 
 # First, or sklearn-genetic-opt starts TensorFlow before it has been limited to one thread.
-import ennui.models.shared.network_backend  # noqa: F401
+import ennui.models.neural.network_backend  # noqa: F401
 
 # isort: split
 import numpy as np
@@ -20,7 +20,7 @@ from sklearn_genetic import GASearchCV
 from sklearn_genetic import space as genetic
 
 from ennui import GeneticSearchCV, models
-from ennui.models.shared.space import Array, Choice, Gene, Integer, Real, Settings, Space
+from ennui.models.space import Array, Choice, Gene, Integer, Real, Settings, Space
 
 SCORING = "f1"
 FIXED = {"adaboost": {"base_settings": {"criterion": "gini", "splitter": "best", "max_depth": 3}}}
@@ -49,7 +49,7 @@ class Problem:
     @property
     def space(self) -> Space:
         rows = max(len(train) for train, _ in self.folds)
-        return models.family(self.model).space(rows, self.x.shape[1])
+        return models.get_family(self.model).space(rows, self.x.shape[1])
 
     @property
     def flat_space(self) -> dict[str, Gene]:
@@ -135,7 +135,7 @@ def with_ennui(problem: Problem, budget: Budget) -> Found:
         refit=False,
         random_state=problem.seed,
     ).fit(problem.x, problem.y)
-    winner = models.family(problem.model).build(search.best_params_, search.seed_)
+    winner = models.get_family(problem.model).build(search.best_params_, search.seed_)
     return Found(winner, search.best_score_, search.n_asked_, len(search.cv_results_["params"]))
 
 

@@ -56,13 +56,13 @@ def study(scenario: str, seed: int) -> dict[str, float]:
     rows, tested, truths = Rows(features(everyone), y, seed, people=people), [], []
     for scope in (scope for scope in scopes(assigned) if "new_people" in scope.tests):
         winners = {
-            name: rows.tuner(models.family(name), {}, scope.inner, "auc").tune(PLAN, seed).best
+            name: rows.tuner(models.get_family(name), {}, scope.inner, "auc").tune(PLAN, seed).best
             for name in FAMILIES
         }
         name, [fold] = max(winners, key=lambda name: winners[name].both), scope.tests["new_people"]
         wider = replace(fold, test=np.r_[fold.test, fresh])
         own, new = np.split(
-            refitted(models.family(name), winners[name].settings, rows, wider), [len(fold.test)]
+            refitted(models.get_family(name), winners[name].settings, rows, wider), [len(fold.test)]
         )
         tested.append(assigned.iloc[fold.test].assign(fold=fold.name, score=own))
         truths.append(auc(y[fresh], new) if others else 0.5)

@@ -7,8 +7,8 @@ from hypothesis import settings
 from sklearn.datasets import make_classification
 from sklearn.preprocessing import minmax_scale
 
-from ennui.models.shared.family import Split
-from ennui.models.shared.space import draw
+from ennui.models.family import Split
+from ennui.models.space import draw
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

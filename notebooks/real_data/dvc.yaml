@@ -8,5 +8,5 @@ stages:
     do:
       desc: The whole pipeline on one public data set
       wdir: ../..
-      cmd: python src/stage.py real_data ${key}
+      cmd: python -m ennui.stage real_data ${key}
       always_changed: true

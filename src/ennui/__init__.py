@@ -5,14 +5,14 @@ from typing import Any
 
 # Imported on first use, so that the command line starts without scikit-learn.
 _HOMES = {
-    "run": "ennui.project.api",
-    "check": "ennui.project.api",
-    "windows": "ennui.phone.commands",
-    "predict": "ennui.phone.scoring",
-    "GeneticSearchCV": "ennui.estimator.search_cv",
-    "Choice": "ennui.models.shared.space",
-    "Integer": "ennui.models.shared.space",
-    "Real": "ennui.models.shared.space",
+    "run": "ennui.api",
+    "check": "ennui.api",
+    "windows": "ennui.cli.logs",
+    "predict": "ennui.deploy.scoring",
+    "GeneticSearchCV": "ennui.search.search_cv",
+    "Choice": "ennui.models.space",
+    "Integer": "ennui.models.space",
+    "Real": "ennui.models.space",
     "InputError": "ennui.core.errors",
 }
 __all__ = list(_HOMES)

@@ -9,8 +9,8 @@ from scipy.spatial.distance import pdist
 from ennui.companions.anxiety import chance, compare, effects, markers, periods, simulate, study
 from ennui.companions.anxiety.settings import Dynamics, Periods, Settings, Simulation
 from ennui.core.errors import InputError
-from ennui.phone.apps import Apps
-from ennui.phone.logs import read_logs
+from ennui.streams.apps import Apps
+from ennui.streams.logs import read_logs
 
 THRESHOLDS = [(27, 44), (28, 43), (30, 39)]
 SMALL = {"people": 52, "calls": 6, "conversations": 1, "effect": 0}

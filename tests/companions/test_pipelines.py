@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 
 from ennui.core.params import read_yaml, write_yaml
-from ennui.project.files import WRITTEN
-from ennui.report.book import Page
+from ennui.pipeline.book import Page
+from ennui.pipeline.files import WRITTEN
 
 ROOT = Path(__file__).parents[2]
 SMALL = {

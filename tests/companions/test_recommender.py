@@ -10,6 +10,7 @@ import wfdb
 from typer.testing import CliRunner
 
 from ennui.cli import app
+from ennui.companions.recommender import chapter as report
 from ennui.companions.recommender import evaluate, examples, music, physiology, recordings
 from ennui.companions.recommender.hybrid import Hybrid
 from ennui.companions.recommender.mood import EMOTIONS, Mood
@@ -19,7 +20,6 @@ from ennui.companions.recommender.settings import Settings
 from ennui.companions.recommender.simulate import simulate_music, simulate_recording
 from ennui.companions.recommender.split import train_test_masks
 from ennui.core.errors import InputError
-from ennui.report.companions import recommender as report
 
 SETTINGS = Settings(seed=0, cut=0.8, fast_tempo=120, neighbours=20, folds=2)
 CATALOGUE = """track,title,energy,valence,tempo

@@ -8,11 +8,11 @@ from sklearn.metrics import roc_auc_score
 from ennui.core.params import Folds
 from ennui.evaluation.approaches.relative import relative
 from ennui.evaluation.audit import checks
+from ennui.evaluation.audit.ablation import chosen_elsewhere
 from ennui.evaluation.audit.blocks import repeated_block
 from ennui.evaluation.audit.calibration import calibration
 from ennui.evaluation.audit.own_answers import own_answers
-from ennui.evaluation.audit.permutation import permutation_test, turned
-from ennui.evaluation.audit.walk import chosen_elsewhere
+from ennui.evaluation.audit.permutation import circular_shifts, permutation_test
 from ennui.evaluation.folds import assign, folds_of
 from ennui.evaluation.intervals import auc_of
 from ennui.evaluation.metrics import auc_within
@@ -136,7 +136,7 @@ def test_one_row_in_the_wrong_fold_is_noticed(positive, column):
 def test_a_permutation_turns_each_persons_answers_round_in_time(rng):
     table = KEYS.sample(frac=1, random_state=0, ignore_index=True)
     place = table.groupby("person")["time"].rank().to_numpy()
-    for source in turned(table, 5, rng).T:
+    for source in circular_shifts(table, 5, rng).T:
         assert (table["person"].to_numpy()[source] == table["person"]).all()
         shifts = pd.Series((place[source] - place) % 20).groupby(table["person"])
         assert (shifts.nunique() == 1).all()

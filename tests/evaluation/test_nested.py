@@ -5,8 +5,8 @@ from sklearn.metrics import balanced_accuracy_score
 from ennui.core.params import Folds
 from ennui.evaluation.folds import assign, scopes
 from ennui.evaluation.nested import Rows, search
-from ennui.models.shared.family import Family, Prediction, one_by_one
-from ennui.models.shared.space import Choice
+from ennui.models.family import Family, Prediction, one_by_one
+from ennui.models.space import Choice
 from ennui.search.genetic import Evolution
 
 

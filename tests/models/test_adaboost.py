@@ -12,8 +12,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 from ennui import models
 from ennui.core.errors import InputError
-from ennui.models.adaboost import FAMILY
-from ennui.models.shared.family import Split
+from ennui.models.family import Split
+from ennui.models.trees.adaboost import FAMILY
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -86,7 +86,7 @@ def test_the_first_round_is_the_base_at_its_own_c(base, settings, plain, make_sp
 
 
 def test_only_the_thesiss_models_can_be_a_base():
-    families = map(models.family, models.names())
+    families = map(models.get_family, models.names())
     assert {family.features for family in families if family.reweighted} == {"prepared"}
 
 

@@ -3,9 +3,9 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from ennui import models
-from ennui.models.shared.family import Split
-from ennui.models.shared.mixed import Mixed
-from ennui.models.shared.stepwise import Path
+from ennui.models.family import Split
+from ennui.models.linear.forward_selection import Path
+from ennui.models.linear.mixed import Mixed
 
 PEOPLE = np.arange(600) // 20
 
@@ -15,7 +15,7 @@ PEOPLE = np.arange(600) // 20
 )
 @pytest.mark.filterwarnings("error")
 def test_the_fast_path_is_the_built_model_on_awkward_columns(name, make_split, random_candidates):
-    family, (plain, _) = models.family(name), make_split()
+    family, (plain, _) = models.get_family(name), make_split()
     x = np.vstack([plain.x_train, plain.x_test])
     x[::3, 0], x[:, 1], x[:, 2] = np.nan, np.nan, 0.1
     split = Split(x[:180], plain.y_train, x[180:], 3)
@@ -51,5 +51,5 @@ def test_stepwise_takes_the_planted_terms_first_and_not_a_mark_of_the_person():
 
 def test_stepwise_copes_with_one_feature():
     x = np.arange(40.0)[:, None]
-    model = models.family("stepwise").build({"terms": 12}, 0).fit(x, x[:, 0] > 19)
+    model = models.get_family("stepwise").build({"terms": 12}, 0).fit(x, x[:, 0] > 19)
     assert model.predict([[2], [37]]).tolist() == [False, True]

@@ -7,12 +7,12 @@ from scipy.sparse.csgraph import laplacian
 from sklearn.base import clone
 from sklearn.cluster import Birch, KMeans, SpectralClustering
 
-from ennui.models import agglomerative, birch, kmeans, spectral
-from ennui.models.shared.cf_tree import subcluster_centres
-from ennui.models.shared.clusters import ClusterClassifier, cluster_scores
-from ennui.models.shared.embedding import Embedding
-from ennui.models.shared.family import Split
-from ennui.models.shared.space import key
+from ennui.models.cluster import agglomerative, birch, kmeans, spectral
+from ennui.models.cluster.cf_tree import subcluster_centres
+from ennui.models.cluster.clusters import ClusterClassifier, cluster_scores
+from ennui.models.cluster.embedding import Embedding
+from ennui.models.family import Split
+from ennui.models.space import key
 
 each_family = pytest.mark.parametrize(
     "family",

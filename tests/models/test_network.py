@@ -10,11 +10,11 @@ import pytest
 from sklearn.base import clone
 from sklearn.metrics import log_loss, roc_auc_score
 
-from ennui.models.ann import FAMILY
-from ennui.models.shared.family import Split
-from ennui.models.shared.network import NetworkClassifier
-from ennui.models.shared.network_plan import NO_ROW
-from ennui.models.shared.space import draw
+from ennui.models.family import Split
+from ennui.models.neural.ann import FAMILY
+from ennui.models.neural.network import NetworkClassifier
+from ennui.models.neural.network_plan import NO_ROW
+from ennui.models.space import draw
 
 OPTIMIZERS = ["SGD", "RMSprop", "Adagrad", "Adadelta", "Adam", "Adamax", "Nadam"]
 
@@ -67,7 +67,7 @@ def test_every_step_equals_keras(optimizer, make_split):
 
 
 def test_a_run_of_several_chunks_equals_keras(make_split):
-    from ennui.models.shared.network_training import CHUNK_STEPS
+    from ennui.models.neural.network_training import CHUNK_STEPS
 
     split, _ = make_split(rows=1200)
     x, y = split.x_train, split.y_train
@@ -78,7 +78,7 @@ def test_a_run_of_several_chunks_equals_keras(make_split):
 
 
 def test_dropout_equals_keras_with_the_same_nodes_dropped(make_split):
-    from ennui.models.shared.network_backend import keras, tf
+    from ennui.models.neural.network_backend import keras, tf
 
     split, _ = make_split()
     x, y = split.x_train[:24].astype(np.float32), split.y_train[:24]
@@ -151,7 +151,7 @@ def test_a_test_row_scores_the_same_alone_and_differently_with_another_seed(make
 
 
 def test_the_whole_space_needs_three_compilations(make_split, random_candidates):
-    from ennui.models.shared.network_loop import _run
+    from ennui.models.neural.network_loop import _run
 
     splits = [make_split(rows, features)[0] for rows, features in [(30, 8), (170, 14), (60, 42)]]
     before = _run.experimental_get_tracing_count()
@@ -237,7 +237,7 @@ def test_effective_keeps_only_what_the_layers_use():
 
 def test_tensorflow_is_imported_only_to_train_and_says_nothing():
     script = (
-        "import sys; from ennui.models.ann import NetworkClassifier;"
+        "import sys; from ennui.models.neural.ann import NetworkClassifier;"
         "assert 'tensorflow' not in sys.modules;"
         "NetworkClassifier().fit([[0.0], [1.0]], [0, 1]).to_keras()"
     )

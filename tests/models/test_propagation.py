@@ -5,11 +5,10 @@ import pytest
 from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
 
-from ennui.models import label_propagation, label_spreading
-from ennui.models.shared import propagation
-from ennui.models.shared.family import Split
-from ennui.models.shared.propagation import HIDDEN, hide
-from ennui.models.shared.space import key
+from ennui.models.family import Split
+from ennui.models.semi_supervised import label_propagation, label_spreading, propagation
+from ennui.models.semi_supervised.propagation import HIDDEN, hide
+from ennui.models.space import key
 
 each_family = pytest.mark.parametrize(
     "family", [label_propagation.FAMILY, label_spreading.FAMILY], ids=lambda family: family.name

@@ -9,10 +9,10 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
-from ennui.models import family
-from ennui.models.shared.family import Split
-from ennui.models.shared.space import draw
-from ennui.models.svm import squash
+from ennui.models import get_family
+from ennui.models.family import Split
+from ennui.models.space import draw
+from ennui.models.svm.svm import squash
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -20,7 +20,7 @@ NAMES = ["logistic", "naive_bayes", "knn", "svm"]
 
 
 def predict(name, settings, split):
-    return family(name).batch([settings], [split])[0][0]
+    return get_family(name).batch([settings], [split])[0][0]
 
 
 def probability(model, split):
@@ -49,11 +49,11 @@ def awkward_split(kind):
 @pytest.mark.parametrize("name", NAMES)
 def test_batch_is_the_built_model(name, make_split, random_candidates):
     split, _ = make_split()
-    candidates = json.loads(json.dumps(random_candidates(family(name), split, 30)))
-    predictions = family(name).batch(candidates, [split])
+    candidates = json.loads(json.dumps(random_candidates(get_family(name), split, 30)))
+    predictions = get_family(name).batch(candidates, [split])
     for settings, (prediction,) in zip(candidates, predictions, strict=True):
-        assert family(name).effective(settings) == settings
-        model = clone(family(name).build(settings, 0)).fit(split.x_train, split.y_train)
+        assert get_family(name).effective(settings) == settings
+        model = clone(get_family(name).build(settings, 0)).fit(split.x_train, split.y_train)
         model = pickle.loads(pickle.dumps(model))
         assert prediction.score == pytest.approx(model.predict_proba(split.x_test)[:, 1], abs=1e-5)
         assert np.array_equal(prediction.score > 0.5, model.predict(split.x_test))
@@ -63,18 +63,18 @@ def test_batch_is_the_built_model(name, make_split, random_candidates):
 @pytest.mark.parametrize("name", NAMES)
 def test_awkward_data_give_the_built_models_scores(name, kind, random_candidates):
     split = awkward_split(kind)
-    for settings in random_candidates(family(name), split, 12):
+    for settings in random_candidates(get_family(name), split, 12):
         score = predict(name, settings, split).score
         assert ((score >= 0) & (score <= 1)).all()
-        built = probability(family(name).build(settings, 0), split)
+        built = probability(get_family(name).build(settings, 0), split)
         assert score == pytest.approx(built, abs=2e-3 if name == "svm" else 1e-4)
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_scores_depend_on_no_other_candidate_or_test_row(name, make_split, random_candidates):
     split, _ = make_split()
-    candidates = random_candidates(family(name), split, 10)
-    together = family(name).batch(candidates, [split])
+    candidates = random_candidates(get_family(name), split, 10)
+    together = get_family(name).batch(candidates, [split])
     for settings, (prediction,) in zip(candidates, together, strict=True):
         assert np.array_equal(predict(name, settings, make_split()[0]).score, prediction.score)
         fewer = Split(split.x_train, split.y_train, split.x_test[:3], split.seed)
@@ -107,7 +107,7 @@ def test_l1_logistic_converges_on_nearly_collinear_columns(make_split):
 
 def test_naive_bayes_matches_the_library(make_split, random_candidates):
     split, _ = make_split()
-    for settings in random_candidates(family("naive_bayes"), split, 10):
+    for settings in random_candidates(get_family("naive_bayes"), split, 10):
         expected = probability(GaussianNB(**settings), split)
         assert predict("naive_bayes", settings, split).score == pytest.approx(expected, abs=5e-5)
 
@@ -126,7 +126,7 @@ def test_naive_bayes_gives_the_prior_on_constant_features():
 
 def test_knn_matches_the_library_with_all_five_genes(make_split):
     split, _ = make_split()
-    knn, rng = family("knn"), np.random.default_rng(0)
+    knn, rng = get_family("knn"), np.random.default_rng(0)
     for _ in range(30):
         genes = draw(knn.space(*split.x_train.shape), rng)
         expected = probability(KNeighborsClassifier(**genes), split)
@@ -142,7 +142,7 @@ def test_exact_copies_alone_decide_a_distance_weighted_vote():
 
 def test_svm_matches_the_library_with_its_defaults(make_split, random_candidates):
     split, _ = make_split()
-    for settings in random_candidates(family("svm"), split, 30):
+    for settings in random_candidates(get_family("svm"), split, 30):
         decision = SVC(**settings).fit(split.x_train, split.y_train).decision_function(split.x_test)
         assert predict("svm", settings, split).score == pytest.approx(squash(decision), abs=5e-3)
 
@@ -152,7 +152,9 @@ def test_a_capped_svm_says_so_and_stops_where_the_library_does(make_split):
     settings = {"kernel": "linear", "C": 100, "max_iter": 50}
     prediction = predict("svm", settings, split)
     assert not prediction.converged
-    assert prediction.score == pytest.approx(probability(family("svm").build(settings, 0), split))
+    assert prediction.score == pytest.approx(
+        probability(get_family("svm").build(settings, 0), split)
+    )
     assert predict("svm", settings | {"max_iter": 10**6}, split).converged
 
 

@@ -8,10 +8,10 @@ from sklearn.base import clone
 from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from ennui.models import forest, tree
-from ennui.models.shared.family import Split
-from ennui.models.shared.space import key, without
-from ennui.models.shared.trees import Rules, grow, new_memo, rank, score
+from ennui.models.family import Split
+from ennui.models.space import key, without
+from ennui.models.trees import forest, tree
+from ennui.models.trees.growing import Rules, grow, new_memo, rank, score
 
 both_families = pytest.mark.parametrize(
     "family", [tree.FAMILY, forest.FAMILY], ids=lambda f: f.name

@@ -17,7 +17,7 @@ def in_process(tmp_path_factory):
 
     class InProcess(Study):
         def stage(self, name, *arguments):
-            importlib.import_module(f"ennui.stages.{name}").run(self, *arguments)
+            importlib.import_module(f"ennui.pipeline.stages.{name}").run(self, *arguments)
 
         def prepare(self):
             for number in (1, 2, 3):

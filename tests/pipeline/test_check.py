@@ -9,7 +9,7 @@ import pytest
 
 import ennui
 from ennui import cli
-from ennui.project.repro import _cause
+from ennui.pipeline.repro import _cause
 
 COLUMNS = "--person Who --rating stress"
 

@@ -9,10 +9,10 @@ import pytest
 from dvc.repo import Repo
 
 from ennui import models
-from ennui.core import outputs
 from ennui.core.errors import InputError
 from ennui.core.params import Section, read_yaml, validate
 from ennui.data.simulate import simulate
+from ennui.pipeline import outputs
 
 ROOT = Path(__file__).parents[2]
 SOURCE = ROOT / "src"

@@ -12,9 +12,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import ennui
+from ennui.deploy import model, network, nudges
 from ennui.evaluation.folds import Fold
 from ennui.evaluation.nested import Rows
-from ennui.phone import model, network, nudges
 from ennui.report import model_card
 from ennui.report.deployment import Deployment
 from ennui.search.genetic import Evolution

@@ -11,8 +11,8 @@ from ennui import models
 from ennui.data.simulate import simulate
 from ennui.data.table import features
 from ennui.evaluation.folds import scopes
+from ennui.pipeline.stages.prepared import load_rows
 from ennui.report.page.verdict import verdicts
-from ennui.stages.prepared import load_rows
 
 
 def fitted(in_process, table, *families, **options):
@@ -79,7 +79,7 @@ def test_a_held_out_person_changes_nothing_fitted_without_them(in_process, origi
 
 def test_inner_scores_of_fixed_settings_are_at_chance_on_noise(in_process):
     """Few rows and many features: choosing them once per outer fold would leave chance here."""
-    family, scores, leaky = models.family("logistic"), {1: [], 2: [], 3: []}, []
+    family, scores, leaky = models.get_family("logistic"), {1: [], 2: [], 3: []}, []
     settings = [{"C": 1.0, "l1_ratio": 0}]
     for seed in range(6):
         rng = np.random.default_rng(seed)

@@ -9,8 +9,9 @@ import pytest
 
 from ennui.core.study import read_json, write_json
 from ennui.evaluation.scoring import score_one
-from ennui.report.book.numbers import headline_numbers
-from ennui.report.page import dots, latex, stored, style, verdict, words
+from ennui.pipeline.book.numbers import headline_numbers
+from ennui.plots import dots, style
+from ennui.report.page import latex, stored, verdict, words
 
 ROOT = Path(__file__).parents[2]
 

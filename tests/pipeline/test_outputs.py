@@ -7,10 +7,10 @@ import sys
 import pytest
 from dvc.repo import Repo
 
-from ennui.core import outputs, written
 from ennui.core.study import Study
-from ennui.core.writing import ready
-from ennui.project.files import WRITTEN
+from ennui.core.writing import ensure_parent
+from ennui.pipeline import outputs, written
+from ennui.pipeline.files import WRITTEN
 
 OUTPUTS = ["page.html", "figures/a"]
 FIRST = {"page.html": "1", "figures/a/x.png": "1", "figures/a/old/y.png": "1"}
@@ -20,7 +20,7 @@ MINE = {"figures/a/mine.png": "m", "figures/a/old/é.txt": "m"}
 
 def put(folder, files):
     for name, text in files.items():
-        ready(folder / name).write_text(text)
+        ensure_parent(folder / name).write_text(text)
 
 
 def held(folder):
@@ -55,7 +55,7 @@ def lock(root):
 
 
 def upgrade(study):
-    put(study.root, {"src/stage.py": "today", "src/ennui/core/written.py": ""})
+    put(study.root, {"src/stage.py": "today", "src/ennui/pipeline/written.py": ""})
     return study
 
 
@@ -110,7 +110,8 @@ def test_a_killed_stage_loses_nothing_and_leaves_nothing_stale(recorded):
     put(recorded.reports, MINE | {"page.html": "edit"})
     program = f"""
 import os, pathlib, time
-from ennui.core import outputs, study
+from ennui.pipeline import outputs
+from ennui.core import study
 with outputs.replacing(study.Study(pathlib.Path.cwd()), {OUTPUTS}):
     time.sleep(0.05)
     for name in ("x", "half"):

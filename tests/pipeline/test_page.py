@@ -8,7 +8,7 @@ from matplotlib import font_manager, get_data_path
 from matplotlib.text import Text
 
 from ennui.core.study import Study
-from ennui.report.page import style
+from ennui.plots import style
 from ennui.report.page.chapter import Chapter
 
 pytestmark = pytest.mark.filterwarnings("error:Glyph")  # matplotlib's warning of a box

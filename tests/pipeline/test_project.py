@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 from filelock import FileLock
 
-from ennui import project
 from ennui.core.errors import InputError
-from ennui.core.writing import ready
+from ennui.core.writing import ensure_parent
+from ennui.pipeline import project
 
 COLUMNS = {"data": {"person": "who", "rating": "stress"}}
 
@@ -81,7 +81,7 @@ def test_a_code_for_no_answer_does_not_become_the_positive_class(tmp_path, table
 def test_the_chapter_of_a_dropped_model_goes(tmp_path):
     study = project.run(tmp_path / "out", None, {"models": ["knn", "tree"]})
     for model in ("knn", "tree"):
-        ready(study.reports / "chapters" / f"{model}.ipynb").touch()
+        ensure_parent(study.reports / "chapters" / f"{model}.ipynb").touch()
     project.run(study.root, None, {"models": ["tree"]})
     assert [path.stem for path in (study.reports / "chapters").iterdir()] == ["tree"]
 
@@ -129,7 +129,7 @@ def test_an_upgrade_replaces_outdated_files_and_keeps_edited_ones(tmp_path, monk
 
 def test_two_versions_of_the_code_are_not_mixed(tmp_path, monkeypatch):
     out, newer = tmp_path / "out", project.files.template()
-    style, other = "src/ennui/report/page/style.py", "src/ennui/report/model.py"
+    style, other = "src/ennui/plots/style.py", "src/ennui/report/model.py"
     with monkeypatch.context() as patch:
         patch.setattr(project.files, "template", lambda: newer | {style: b"old", other: b"old"})
         project.run(out)
@@ -152,7 +152,7 @@ def test_a_study_without_the_optional_keys_opens_and_gains_none(tmp_path, table)
 def test_a_study_from_before_the_export_gains_its_settings_unless_it_keeps_its_code(
     tmp_path, monkeypatch
 ):
-    out, style = tmp_path / "out", "src/ennui/report/page/style.py"
+    out, style = tmp_path / "out", "src/ennui/plots/style.py"
     older = project.files.template() | {style: b"old"}
     with monkeypatch.context() as patch:
         patch.setattr(project.files, "template", lambda: older)

@@ -18,7 +18,7 @@ from playwright.sync_api import sync_playwright
 import ennui
 from ennui import models
 from ennui.evaluation.metrics import METRICS
-from ennui.project import verify
+from ennui.pipeline import verify
 
 BIN = Path(sys.executable).parent
 HOSTILE = "<script>alert(1)</script> $x^$ *cost*"

@@ -5,7 +5,7 @@ import nbformat
 import pytest
 
 from ennui.core.errors import InputError
-from ennui.report.page.runner import run_notebook
+from ennui.pipeline.runner import run_notebook
 
 
 @pytest.fixture

@@ -3,9 +3,8 @@
 import pandas as pd
 import pytest
 
-from ennui import project
 from ennui.core.study import read_json, write_csv, write_json
-from ennui.project import verify
+from ennui.pipeline import project, verify
 
 
 def scores(spectral=0.5, tree=0.5):

@@ -6,7 +6,7 @@ import pytest
 
 from ennui.core.params import read_yaml, write_yaml
 from ennui.evaluation.folds import scopes
-from ennui.stages import walk
+from ennui.pipeline.stages import ablation as walk
 
 
 @pytest.fixture(scope="module")

@@ -16,7 +16,7 @@ from ennui.core.checkpoint import step
 from ennui.core.errors import InputError
 from ennui.core.study import Study
 from ennui.data.simulate import simulate
-from ennui.project import files
+from ennui.pipeline import files
 
 STAGE = [sys.executable, Path(__file__).parents[2] / "src" / "stage.py", "search", "forest"]
 
@@ -144,11 +144,11 @@ def test_a_lock_file_that_was_cut_anywhere_is_mended(locked):
     for cut in [*range(0, len(whole), 8192), whole.index(b"\n  scores:") + 1]:
         lock.start_stage(locked)
         path.write_bytes(whole[:cut])
-        lock.mend(locked)
+        lock.restore_lockfile(locked)
         assert path.read_bytes() == whole
     lock.start_stage(locked)
     path.write_bytes(newer := whole.replace(b"md5: ", b"md5: 0"))
-    lock.mend(locked)
+    lock.restore_lockfile(locked)
     assert path.read_bytes() == newer
 
 

@@ -7,8 +7,8 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from ennui import models
 from ennui.evaluation.metrics import f1
-from ennui.models.shared.family import Family, Prediction, Split
-from ennui.models.shared.space import Choice, Integer, Real
+from ennui.models.family import Family, Prediction, Split
+from ennui.models.space import Choice, Integer, Real
 from ennui.search.genetic import Evolution, evolve
 from ennui.search.tuning import Tuner, predict
 
@@ -109,7 +109,7 @@ def test_each_distinct_model_is_fitted_once(make_split):
 @pytest.mark.parametrize(("name", "expected"), [("logistic", 40), ("agglomerative", 10)])
 def test_a_search_tries_enough_distinct_models_or_its_whole_space(make_split, name, expected):
     split, answers = make_split()
-    tuner = Tuner(models.family(name), {}, [split], [answers], f1)
+    tuner = Tuner(models.get_family(name), {}, [split], [answers], f1)
     tuned = tuner.tune(Evolution(4, 2, distinct=40), seed=0)
     assert len(tuned.trials) == expected
     assert tuned.best.score == tuned.generations[-1][0] == max(t.score for t in tuned.trials)
@@ -117,7 +117,9 @@ def test_a_search_tries_enough_distinct_models_or_its_whole_space(make_split, na
 
 def test_the_best_score_is_the_mean_f1_of_the_plain_estimator(make_split):
     splits, answers = zip(*(make_split(seed=seed) for seed in range(3)), strict=True)
-    best = Tuner(models.family("knn"), {}, splits, answers, f1).tune(Evolution(7, 3), seed=0).best
+    best = (
+        Tuner(models.get_family("knn"), {}, splits, answers, f1).tune(Evolution(7, 3), seed=0).best
+    )
     plain = [KNeighborsClassifier(**best.settings).fit(s.x_train, s.y_train) for s in splits]
     scores = [
         f1_score(y, m.predict(s.x_test)) for m, s, y in zip(plain, splits, answers, strict=True)
@@ -128,7 +130,7 @@ def test_the_best_score_is_the_mean_f1_of_the_plain_estimator(make_split):
 def test_a_split_with_one_class_predicts_that_class(make_split, random_candidates):
     split, _ = make_split()
     lone = Split(split.x_train, np.ones_like(split.y_train), split.x_test, 0)
-    family = models.family("logistic")
+    family = models.get_family("logistic")
     [[first, second]] = predict(family, random_candidates(family, split, 1), [lone, split])
     assert set(first.score) == {1.0}
     assert second.score.max() < 1

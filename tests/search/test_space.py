@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ennui import models
-from ennui.models.shared.space import Array, Real
+from ennui.models.space import Array, Real
 from ennui.search.genetic import mutate
 
 BOUNDS = st.floats(-1e12, 1e12, allow_subnormal=False)
@@ -27,6 +27,6 @@ def test_a_narrow_range_keeps_enough_digits(bounds, log):
 
 
 def test_the_families_draw_three_digits():
-    spaces = [models.family(name).space(1000, 42) for name in models.names()]
+    spaces = [models.get_family(name).space(1000, 42) for name in models.names()]
     genes = [g.item if isinstance(g, Array) else g for space in spaces for g in space.values()]
     assert {gene.digits for gene in genes if isinstance(gene, Real)} == {3}

@@ -7,7 +7,7 @@ stages:
     do:
       desc: Hash the data
       wdir: &root ../../..
-      cmd: python src/stage.py companion anxiety input ${item}
+      cmd: python -m ennui.stage companion anxiety input ${item}
       always_changed: true
       outs:
         - results/companions/anxiety/${item}/input: &plain {cache: false}
@@ -17,7 +17,7 @@ stages:
     do:
       desc: Compute the markers, and compare the groups
       wdir: *root
-      cmd: python src/stage.py companion anxiety compare ${item}
+      cmd: python -m ennui.stage companion anxiety compare ${item}
       deps:
         - results/companions/anxiety/${item}/input
         - src/stage.py
@@ -48,7 +48,7 @@ stages:
     do:
       desc: Repeat the whole simulated study, with and without an effect
       wdir: *root
-      cmd: python src/stage.py companion anxiety chance ${item}
+      cmd: python -m ennui.stage companion anxiety chance ${item}
       deps:
         - results/companions/anxiety/${item}/input
         - src/stage.py
@@ -76,7 +76,7 @@ stages:
     do:
       desc: Copy the aggregates to reports/anxiety/, and stamp them
       wdir: *root
-      cmd: python src/stage.py companion anxiety publish ${item}
+      cmd: python -m ennui.stage companion anxiety publish ${item}
       always_changed: true
       deps:
         - results/companions/anxiety/${item}/compare
@@ -85,7 +85,7 @@ stages:
   chapters:
     desc: Draw a chapter from each source's published aggregates
     wdir: *root
-    cmd: python src/stage.py companion_chapters anxiety
+    cmd: python -m ennui.stage companion_chapters anxiety
     deps:
       - notebooks/companions/anxiety/anxiety.ipynb
       - notebooks/companions/anxiety/published.csv

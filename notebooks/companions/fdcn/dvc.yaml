@@ -7,7 +7,7 @@ stages:
     do:
       desc: Hash the data
       wdir: &root ../../..
-      cmd: python src/stage.py companion fdcn input ${item}
+      cmd: python -m ennui.stage companion fdcn input ${item}
       always_changed: true
       outs:
         - results/companions/fdcn/${item}/input: &plain {cache: false}
@@ -17,7 +17,7 @@ stages:
     do:
       desc: Map moods to states, and difference the windows
       wdir: *root
-      cmd: python src/stage.py companion fdcn changes ${item}
+      cmd: python -m ennui.stage companion fdcn changes ${item}
       deps:
         - results/companions/fdcn/${item}/input
         - src/stage.py
@@ -44,7 +44,7 @@ stages:
     do:
       desc: Fit and score every model
       wdir: *root
-      cmd: python src/stage.py companion fdcn compare ${item}
+      cmd: python -m ennui.stage companion fdcn compare ${item}
       deps:
         - results/companions/fdcn/${item}/changes
         - src/stage.py
@@ -71,7 +71,7 @@ stages:
     do:
       desc: Copy the aggregates to reports/fdcn/, and stamp them
       wdir: *root
-      cmd: python src/stage.py companion fdcn publish ${item}
+      cmd: python -m ennui.stage companion fdcn publish ${item}
       always_changed: true
       deps:
         - results/companions/fdcn/${item}/changes
@@ -80,7 +80,7 @@ stages:
   chapters:
     desc: Draw a chapter from each source's published aggregates
     wdir: *root
-    cmd: python src/stage.py companion_chapters fdcn
+    cmd: python -m ennui.stage companion_chapters fdcn
     deps:
       - notebooks/companions/fdcn/fdcn.ipynb
       - reports/fdcn

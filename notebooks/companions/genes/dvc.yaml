@@ -7,7 +7,7 @@ stages:
     do:
       desc: Hash the data
       wdir: &root ../../..
-      cmd: python src/stage.py companion genes input ${item}
+      cmd: python -m ennui.stage companion genes input ${item}
       always_changed: true
       outs:
         - results/companions/genes/${item}/input: &plain {cache: false}
@@ -17,7 +17,7 @@ stages:
     do:
       desc: Search for networks, and score them
       wdir: *root
-      cmd: python src/stage.py companion genes infer ${item}
+      cmd: python -m ennui.stage companion genes infer ${item}
       deps:
         - results/companions/genes/${item}/input
         - src/stage.py
@@ -45,7 +45,7 @@ stages:
     do:
       desc: Copy the aggregates to reports/genes/, and stamp them
       wdir: *root
-      cmd: python src/stage.py companion genes publish ${item}
+      cmd: python -m ennui.stage companion genes publish ${item}
       always_changed: true
       deps:
         - results/companions/genes/${item}/infer
@@ -53,7 +53,7 @@ stages:
   chapters:
     desc: Draw a chapter from each source's published aggregates
     wdir: *root
-    cmd: python src/stage.py companion_chapters genes
+    cmd: python -m ennui.stage companion_chapters genes
     deps:
       - notebooks/companions/genes/genes.ipynb
       - reports/genes

@@ -7,7 +7,7 @@ stages:
     do:
       desc: Hash the data
       wdir: &root ../../..
-      cmd: python src/stage.py companion recommender input ${item}
+      cmd: python -m ennui.stage companion recommender input ${item}
       always_changed: true
       outs:
         - results/companions/recommender/${item}/input: &plain {cache: false}
@@ -17,7 +17,7 @@ stages:
     do:
       desc: Score every ranking on listeners' held-out ratings
       wdir: *root
-      cmd: python src/stage.py companion recommender evaluate ${item}
+      cmd: python -m ennui.stage companion recommender evaluate ${item}
       deps:
         - results/companions/recommender/${item}/input
         - src/stage.py
@@ -44,7 +44,7 @@ stages:
     do:
       desc: Work the chapter's tables, and take a recording through to a list
       wdir: *root
-      cmd: python src/stage.py companion recommender examples ${item}
+      cmd: python -m ennui.stage companion recommender examples ${item}
       deps:
         - results/companions/recommender/${item}/input
         - src/stage.py
@@ -67,7 +67,7 @@ stages:
     do:
       desc: Copy the aggregates to reports/recommender/, and stamp them
       wdir: *root
-      cmd: python src/stage.py companion recommender publish ${item}
+      cmd: python -m ennui.stage companion recommender publish ${item}
       always_changed: true
       deps:
         - results/companions/recommender/${item}/evaluate
@@ -76,7 +76,7 @@ stages:
   chapters:
     desc: Draw a chapter from each source's published aggregates
     wdir: *root
-    cmd: python src/stage.py companion_chapters recommender
+    cmd: python -m ennui.stage companion_chapters recommender
     deps:
       - notebooks/companions/recommender/recommender.ipynb
       - reports/recommender

@@ -7,7 +7,7 @@ stages:
     do:
       desc: Hash the data
       wdir: &root ../../..
-      cmd: python src/stage.py companion topology input ${item}
+      cmd: python -m ennui.stage companion topology input ${item}
       always_changed: true
       outs:
         - results/companions/topology/${item}/input: &plain {cache: false}
@@ -17,7 +17,7 @@ stages:
     do:
       desc: Describe each clip and each track
       wdir: *root
-      cmd: python src/stage.py companion topology features ${item}
+      cmd: python -m ennui.stage companion topology features ${item}
       deps:
         - results/companions/topology/${item}/input
         - src/stage.py
@@ -48,7 +48,7 @@ stages:
     do:
       desc: The bottleneck distance of every pair of clips
       wdir: *root
-      cmd: python src/stage.py companion topology distances ${item}
+      cmd: python -m ennui.stage companion topology distances ${item}
       deps:
         - results/companions/topology/${item}/features
         - src/stage.py
@@ -72,7 +72,7 @@ stages:
     do:
       desc: Fit and score every model
       wdir: *root
-      cmd: python src/stage.py companion topology compare ${item}
+      cmd: python -m ennui.stage companion topology compare ${item}
       deps:
         - results/companions/topology/${item}/features
         - results/companions/topology/${item}/distances
@@ -101,7 +101,7 @@ stages:
     do:
       desc: Audit the thesis's released matrices
       wdir: *root
-      cmd: python src/stage.py companion topology released ${item}
+      cmd: python -m ennui.stage companion topology released ${item}
       deps:
         - results/companions/topology/${item}/input
         - src/stage.py
@@ -128,7 +128,7 @@ stages:
     do:
       desc: Copy the aggregates to reports/topology/, and stamp them
       wdir: *root
-      cmd: python src/stage.py companion topology publish ${item}
+      cmd: python -m ennui.stage companion topology publish ${item}
       always_changed: true
       deps:
         - results/companions/topology/${item}/features
@@ -139,7 +139,7 @@ stages:
   chapters:
     desc: Draw a chapter from each source's published aggregates
     wdir: *root
-    cmd: python src/stage.py companion_chapters topology
+    cmd: python -m ennui.stage companion_chapters topology
     deps:
       - notebooks/companions/topology/topology.ipynb
       - notebooks/companions/topology/published.csv

@@ -31,9 +31,9 @@ def check(
     **options: Any,
 ) -> None:
     """Say how TABLE is read, what is left out and how long a run takes. Writes nothing."""
-    from ennui.project.parameters import as_changes, settle
+    from ennui.pipeline.parameters import as_changes, resolve_params
 
-    _, summary = settle(None, table, as_changes(options))
+    _, summary = resolve_params(None, table, as_changes(options))
     print(json.dumps(summary.facts(), indent=2) if as_json else summary)
 
 
@@ -53,8 +53,8 @@ def run(
     **options: Any,
 ) -> None:
     """Lay out a study folder and run it: on TABLE, or else on the simulated cohort."""
-    from ennui import project
-    from ennui.project.parameters import as_changes
+    from ennui.pipeline import project
+    from ennui.pipeline.parameters import as_changes
 
     changes = as_changes(options | {"subject": subject, "seed": seed, "jobs": jobs})
     try:
@@ -70,7 +70,7 @@ def verify(
     record: Annotated[bool, typer.Option("--record", help="Write the reference instead.")] = False,
 ) -> None:
     """Recompute a study's scores from nothing, and compare them with its reference."""
-    from ennui.project import verify
+    from ennui.pipeline import verify
 
     if record:
         return print(f"The reference is {verify.record(folder)}")
@@ -95,8 +95,8 @@ def simulate(
     cohort = simulate(seed, person_effect, moment_effect)
     if not logs:
         return cohort.write(out)
-    from ennui.phone.output import check_target, write
-    from ennui.phone.simulate import simulated_logs
+    from ennui.cli.output import check_target, write
+    from ennui.streams.simulate import simulated_logs
 
     check_target(out, [])
     notes = write(out, simulated_logs(cohort.records, seed))
@@ -127,7 +127,8 @@ def windows(
     logged: Logged = "",
 ) -> None:
     """Turn phone logs into a table of five-minute windows, with their answers."""
-    from ennui.phone import commands, output
+    from ennui.cli import logs as commands
+    from ennui.cli import output
 
     log = commands.open_logs(logs, zone := commands.known_zone(timezone), apps, out)
     table, lines = commands.cut(log, zone, subject, question, _split(logged))
@@ -151,7 +152,8 @@ def predict(
     decimal: Annotated[Text, option("MARK", "The decimal mark, . or ,")] = None,
 ) -> None:
     """Add the exported model's `probability` to each row of TABLE."""
-    from ennui.phone import model, output, scoring
+    from ennui.cli import output
+    from ennui.deploy import model, scoring
 
     output.check_target(out, [table])
     given = {"timezone": timezone, "date_order": date_order, "missing": missing, "decimal": decimal}
@@ -178,7 +180,9 @@ def replay(
     logged: Logged = "",
 ) -> None:
     """Feed logs through the windows and the model, and say when a phone would have nudged."""
-    from ennui.phone import commands, model, output
+    from ennui.cli import logs as commands
+    from ennui.cli import output
+    from ennui.deploy import model
 
     exported = model.load(study)
     log = commands.open_logs(logs, zone := commands.known_zone(timezone), apps, out)
@@ -197,7 +201,8 @@ def personalise(
     encoding: Encoding = None,
 ) -> None:
     """Recalibrate the exported model from one person's answers in TABLE."""
-    from ennui.phone import model, output, recalibrate, scoring
+    from ennui.cli import output
+    from ennui.deploy import model, recalibrate, scoring
 
     output.refuse_in_study(out)
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
@@ -229,7 +234,7 @@ def recommend(
     ] = None,
 ) -> None:
     """List music for a recording of the body or a stated mood, with reasons."""
-    from ennui.companions.recommender import command
+    from ennui.cli import recommend as command
 
     found = command.find_mood(mood, stress, recording, baseline)
     print(*command.lines(catalogue, ratings or [], listener, found, count, method, liked), sep="\n")

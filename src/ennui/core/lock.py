@@ -30,7 +30,7 @@ def release(study: Study, checkpoints: Path) -> None:
     _sweep(study)
 
 
-def mend(study: Study) -> None:
+def restore_lockfile(study: Study) -> None:
     """Put the spare copy back if the file was cut short."""
     lock, spare = study.root / NAME, study.unfinished / NAME
     if lock.exists() and spare.exists():
@@ -54,4 +54,4 @@ def _written_at(study: Study) -> bytes:
 
 
 if __name__ == "__main__":
-    mend(Study(Path.cwd()))
+    restore_lockfile(Study(Path.cwd()))

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ennui.core.params import Params, read_yaml, validate
-from ennui.core.writing import ready, write_text
+from ennui.core.writing import ensure_parent, write_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,7 +49,7 @@ class Study:
         return pd.read_parquet(self.results / f"{name}.parquet")
 
     def save(self, name: str, table: pd.DataFrame) -> None:
-        table.to_parquet(ready(self.results / f"{name}.parquet"), index=False)
+        table.to_parquet(ensure_parent(self.results / f"{name}.parquet"), index=False)
 
     def load_json(self, name: str) -> Any:
         return read_json(self.results / f"{name}.json")

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 
-def ready(path: Path) -> Path:
+def ensure_parent(path: Path) -> Path:
     """The same path, with its folder made."""
     path.parent.mkdir(parents=True, exist_ok=True)
     return path
@@ -12,7 +12,7 @@ def ready(path: Path) -> Path:
 
 def write_whole(path: Path, content: bytes) -> None:
     """A kill in the middle leaves the old file, and never half of the new one."""
-    partial = ready(path.with_name(f"{path.name}.{os.getpid()}.part"))
+    partial = ensure_parent(path.with_name(f"{path.name}.{os.getpid()}.part"))
     partial.write_bytes(content)
     partial.replace(path)
 

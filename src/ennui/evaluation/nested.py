@@ -8,8 +8,8 @@ import pandas as pd
 from ennui.core.checkpoint import step
 from ennui.evaluation.folds import Fold, Scope, derive_seed, sample
 from ennui.evaluation.metrics import OBJECTIVES, auc, auc_within, best_threshold
-from ennui.models.shared.family import Family, Split
-from ennui.models.shared.space import Settings
+from ennui.models.family import Family, Split
+from ennui.models.space import Settings
 from ennui.search.genetic import Evolution
 from ennui.search.tuning import Tuned, Tuner, predict
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ennui.models import family
-from ennui.models.shared.family import Split
-from ennui.models.shared.space import Settings, key
+from ennui.models import get_family
+from ennui.models.family import Split
+from ennui.models.space import Settings, key
 
 GENES = ["kernel", "degree", "C", "gamma"]
 
@@ -57,7 +57,7 @@ def score_grid(
 ) -> pd.DataFrame:
     """The accuracy of every combination in the grid, on one fold of one binning."""
     rows = [dict(zip(GENES, row, strict=True)) for row in product(*(grid[g] for g in GENES))]
-    gammas, effective = _named_gammas(x[train]), family("svm").effective
+    gammas, effective = _named_gammas(x[train]), get_family("svm").effective
     models = [
         effective(row | {"gamma": gammas.get(row["gamma"], row["gamma"]), "max_iter": max_iter})
         for row in rows
@@ -87,7 +87,7 @@ def _one_versus_one(
     for lower, upper in combinations(range(len(classes)), 2):
         pair = (y == lower) | (y == upper)
         split = Split(x_train[pair], (y[pair] == upper).astype(int), x_test, seed=0)
-        predictions = [only for (only,) in family("svm").batch(models, [split])]
+        predictions = [only for (only,) in get_family("svm").batch(models, [split])]
         upper_wins = np.array([prediction.score > 0.5 for prediction in predictions])
         votes[upper] += upper_wins
         votes[lower] += ~upper_wins

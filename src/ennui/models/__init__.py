@@ -1,33 +1,47 @@
-"""The model families. Each module here declares one, as `FAMILY`, and is named after it."""
+"""The model families. A module that declares one, as `FAMILY`, is named after it."""
 
 import importlib
-import pkgutil
+from functools import cache
+from pathlib import Path
 
 from ennui.core.errors import InputError
-from ennui.models.shared.family import Family
-from ennui.models.shared.space import Settings
+from ennui.models.family import Family
+from ennui.models.space import Settings
+
+
+@cache
+def modules() -> dict[str, str]:
+    """Each family's module. They are found by their text, as importing all takes seconds."""
+    folder = Path(__file__).parent
+    found = (p for p in folder.rglob("[!._]*.py") if b"\nFAMILY = " in p.read_bytes())
+    paths = sorted(
+        (path.relative_to(folder).with_suffix("") for path in found), key=lambda p: p.name
+    )
+    return {
+        path.name: ".".join([__name__, *path.parts]) for path in paths if path.name.isidentifier()
+    }
 
 
 def names() -> list[str]:
-    return [module.name for module in pkgutil.iter_modules(__path__) if not module.ispkg]
+    return list(modules())
 
 
-def family(name: str) -> Family:
+def get_family(name: str) -> Family:
     """Import one family, and with it only the libraries that it needs."""
-    if name not in names():
+    if name not in modules():
         raise InputError(f"There is no model called {name!r}. Choose from {', '.join(names())}.")
-    return importlib.import_module(f"{__name__}.{name}").FAMILY
+    return importlib.import_module(modules()[name]).FAMILY
 
 
 def quadratic(name: str, fixed: Settings) -> str | None:
     """What grows with the square of the rows. A booster costs what its base does."""
-    cost = family(fixed.get("base", name)).quadratic
+    cost = get_family(fixed.get("base", name)).quadratic
     return "time" if cost == "time" else "memory" if cost else None
 
 
 def check(name: str, fixed: Settings) -> None:
     """Refuse a setting in params.yaml that the family would ignore."""
-    known = family(name).fixed
+    known = get_family(name).fixed
     if unknown := fixed.keys() - known.keys():
         takes = ", ".join(known) or "none"
         raise InputError(f"In params.yaml, {name} has no setting {min(unknown)}. It takes {takes}.")

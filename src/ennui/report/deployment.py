@@ -6,13 +6,14 @@ from urllib.parse import quote
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ennui.phone import nudges, outcomes, personal
-from ennui.phone.events import COUNT_SOURCES, KIND, Log
-from ennui.phone.inputs import UNITS
-from ennui.phone.simulate import ZONE, simulated_day
+from ennui.deploy import nudges, outcomes, personal
+from ennui.deploy.inputs import UNITS
+from ennui.plots import dots, style
 from ennui.report import model_card
-from ennui.report.page import dots, style, words
+from ennui.report.page import words
 from ennui.report.page.chapter import Chapter
+from ennui.streams.events import COUNT_SOURCES, KIND, Log
+from ennui.streams.simulate import ZONE, simulated_day
 
 MARKS = {
     nudges.NUDGE: {"marker": "*", "ms": 14, "color": style.APPROACH_COLOURS[3]},

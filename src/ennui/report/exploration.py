@@ -9,8 +9,9 @@ import seaborn as sns
 from IPython.display import display
 
 from ennui.data.table import FEWEST_PEOPLE, features
+from ennui.plots import style
 from ennui.report.linked import linked_views
-from ennui.report.page import privacy, style
+from ennui.report.page import privacy
 from ennui.report.page.chapter import Chapter
 from ennui.report.page.words import count, listed, positive_class, text
 

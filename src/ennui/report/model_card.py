@@ -8,8 +8,8 @@ import pandas as pd
 from ennui.core.study import Study
 from ennui.core.writing import write_text
 from ennui.data.table import FEWEST_PEOPLE
-from ennui.phone import NO_MODEL
-from ennui.phone.model import Description, Model, Rating, digest
+from ennui.deploy import NO_MODEL
+from ennui.deploy.model import Description, Model, Rating, digest
 from ennui.report.page import verdict, words
 
 LONGEST_NAME = 60

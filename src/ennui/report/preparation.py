@@ -8,7 +8,8 @@ import seaborn as sns
 
 from ennui.data.table import FEWEST_PEOPLE, features
 from ennui.evaluation.approaches.scaling import as_prepared
-from ennui.report.page import privacy, style
+from ennui.plots import style
+from ennui.report.page import privacy
 from ennui.report.page.chapter import Chapter
 from ennui.report.page.words import text
 

@@ -3,7 +3,8 @@
 import pandas as pd
 
 from ennui.data.table import FEWEST_PEOPLE
-from ennui.report.page import privacy, style
+from ennui.plots import style
+from ennui.report.page import privacy
 from ennui.report.page.chapter import Chapter
 from ennui.report.page.words import BINNINGS, listed, positive_class
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ennui.models.shared.space import Settings, Space, draw, key
+from ennui.models.space import Settings, Space, draw, key
 
 TRIES = 25  # at finding one model that has not been seen
 

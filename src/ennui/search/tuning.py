@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 
 from ennui.core.checkpoint import step
-from ennui.models.shared.family import Family, Prediction, Split
-from ennui.models.shared.space import Settings, Space, draw, key
+from ennui.models.family import Family, Prediction, Split
+from ennui.models.space import Settings, Space, draw, key
 from ennui.search.genetic import TRIES, Evolution, evolve
 
 # From a fold's test labels and scores to a number: higher is better, and NaN is "undefined here".

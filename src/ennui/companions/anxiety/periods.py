@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ennui.companions.anxiety.settings import Periods
-from ennui.phone.events import KIND, Log
+from ennui.streams.events import KIND, Log
 
 EVENTS = ["outgoing_call", "incoming_call", "messages"]
 PERIODS = [f"{side}_{event}" for event in EVENTS for side in ("before", "after")]

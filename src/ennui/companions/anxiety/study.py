@@ -12,8 +12,8 @@ from ennui.companions.anxiety.settings import Dynamics, Periods
 from ennui.companions.shared.sheet import Sheet
 from ennui.core.errors import InputError
 from ennui.data.times import known_zone
-from ennui.phone.apps import Apps
-from ennui.phone.logs import read_logs
+from ennui.streams.apps import Apps
+from ennui.streams.logs import read_logs
 
 PERSON = ["person", "user", "participant", "device_id", "id"]
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ennui.models.shared.network_backend import keras
+from ennui.models.neural.network_backend import keras
 
 ops = keras.ops
 

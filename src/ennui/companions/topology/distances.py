@@ -7,7 +7,7 @@ from ennui.companions.shared.run import Run
 from ennui.companions.topology.diagrams import longest
 from ennui.companions.topology.settings import Settings
 from ennui.core.workers import run_all
-from ennui.core.writing import ready
+from ennui.core.writing import ensure_parent
 
 PARTS = 40
 
@@ -20,7 +20,7 @@ def compute(run: Run) -> None:
         run_all(run, "Distances", _rows, [(diagrams, p) for p in range(PARTS)])
     ):
         below[part::PARTS] = rows
-    np.save(ready(run.results / "distances" / "bottleneck.npy"), below + below.T)
+    np.save(ensure_parent(run.results / "distances" / "bottleneck.npy"), below + below.T)
 
 
 def _rows(diagrams: list[np.ndarray], part: int) -> np.ndarray:

@@ -12,7 +12,7 @@ from typing import Any
 
 from ennui.core.errors import InputError
 from ennui.core.study import input_files
-from ennui.core.writing import ready
+from ennui.core.writing import ensure_parent
 from ennui.data.formats.files import BROKEN, damaged
 
 MOST_BYTES = 20 * 10**9  # unpacked from one archive
@@ -59,5 +59,5 @@ def _copy(path: Path, members: list[tuple[str, int, Any]], read: Callable, targe
     folders: dict[Path, int] = {}
     for name, _, member in members:
         number = folders.setdefault(Path(name).parent, len(folders))
-        with ready(target / str(number) / Path(name).name).open("wb") as copy:
+        with ensure_parent(target / str(number) / Path(name).name).open("wb") as copy:
             shutil.copyfileobj(read(member), copy)

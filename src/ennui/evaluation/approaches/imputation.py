@@ -20,7 +20,7 @@ from ennui.core.params import Imputation
 from ennui.data.table import features
 from ennui.evaluation.approaches.scaling import clip_outliers, min_max
 from ennui.evaluation.folds import derive_seed
-from ennui.models.shared.space import Choice, Integer, Real, Settings, Space, draw, key
+from ennui.models.space import Choice, Integer, Real, Settings, Space, draw, key
 
 FOLDS = 3
 FEWEST_ROWS = 20  # with fewer known values, a column gets its median

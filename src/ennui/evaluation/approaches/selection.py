@@ -12,8 +12,8 @@ from ennui.core.params import Selection
 from ennui.evaluation.folds import Fold, Scope, folds_inside
 from ennui.evaluation.metrics import OBJECTIVES
 from ennui.evaluation.nested import Rows, refitted
-from ennui.models.shared.family import Family, Prediction, Split, one_by_one
-from ennui.models.shared.space import Choice, Integer, Real, Settings, Space
+from ennui.models.family import Family, Prediction, Split, one_by_one
+from ennui.models.space import Choice, Integer, Real, Settings, Space
 from ennui.search.genetic import Evolution
 from ennui.search.tuning import Trial
 

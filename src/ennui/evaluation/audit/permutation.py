@@ -9,12 +9,12 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from ennui.evaluation.folds import Fold
-from ennui.models.shared.mixed import Standardiser
+from ennui.models.linear.mixed import Standardiser
 
 AT_ONCE = 50  # permutations in memory
 
 
-def turned(table: pd.DataFrame, count: int, rng: np.random.Generator) -> np.ndarray:
+def circular_shifts(table: pd.DataFrame, count: int, rng: np.random.Generator) -> np.ndarray:
     """A column for each permutation: the row whose answer each row gets."""
     order = table.sort_values(["person", "time"], kind="stable").index.to_numpy()
     _, start, person, size = np.unique(
@@ -59,7 +59,9 @@ def permutation_test(
         ).swapaxes(0, 1)
 
     sizes = np.diff([*range(0, count, AT_ONCE), count])
-    found = np.concatenate([aucs(y[:, None]), *(aucs(y[turned(table, n, rng)]) for n in sizes)], 2)
+    found = np.concatenate(
+        [aucs(y[:, None]), *(aucs(y[circular_shifts(table, n, rng)]) for n in sizes)], 2
+    )
     ridge = found[0].mean(axis=0)
     return {
         "permutations": count,

@@ -11,7 +11,7 @@ from ennui.core.checkpoint import step
 from ennui.evaluation.folds import FEWEST_ROWS, Fold, sample
 from ennui.evaluation.metrics import auc
 from ennui.evaluation.nested import Rows, refitted
-from ennui.models.shared.space import Settings
+from ennui.models.space import Settings
 from ennui.search.tuning import predict
 
 TEST_ROWS, STACKED_ROWS = 400, 20_000  # for importance: rows scrambled, and rows scored at once
@@ -31,7 +31,7 @@ def importance(model: str, settings: Settings, rows: Rows, fold: Fold) -> pd.Ser
         for copy, column in zip(copies[1:], columns, strict=True):
             copy[:, column] = copy[order, column]
         stacked = replace(split, x_test=copies.reshape(-1, len(names)), people_test=None)
-        [[prediction]] = predict(models.family(model), [settings], [stacked])
+        [[prediction]] = predict(models.get_family(model), [settings], [stacked])
         whole, *scrambled = (auc(y, score) for score in prediction.score.reshape(len(copies), -1))
         return [whole - score for score in scrambled]
 
@@ -51,6 +51,6 @@ def learning_curve(model: str, settings: Settings, rows: Rows, fold: Fold) -> pd
         enough = np.bincount(rows.people[fold.train])[order].cumsum().searchsorted(FEWEST_ROWS) + 1
         some = order[: max(enough, round(share * len(order)))]
         fewer = replace(fold, train=fold.train[np.isin(rows.people[fold.train], some)])
-        score = refitted(models.family(model), settings, rows, fewer, f"people {number}")
+        score = refitted(models.get_family(model), settings, rows, fewer, f"people {number}")
         found.append({"share": share, "people": len(some), "auc": auc(rows.y[fold.test], score)})
     return pd.DataFrame(found)

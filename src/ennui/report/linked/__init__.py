@@ -8,7 +8,8 @@ from pathlib import Path
 import pandas as pd
 from jinja2 import Template
 
-from ennui.report.page import privacy, style
+from ennui.plots import style
+from ennui.report.page import privacy
 
 BANDS, MOST_DOTS = 8, 2_000
 

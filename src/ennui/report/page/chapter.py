@@ -12,8 +12,9 @@ from matplotlib.text import Text
 from PIL import Image
 
 from ennui.core.study import Study, write_csv
-from ennui.core.writing import ready, write_text
-from ennui.report.page import fonts, latex, style, words
+from ennui.core.writing import ensure_parent, write_text
+from ennui.plots import fonts, style
+from ennui.report.page import latex, words
 
 MOST_ROWS = 60
 SIMULATED = "simulated data"
@@ -56,7 +57,7 @@ class Chapter:
         marks = fonts.make_legible(figure)
         style.rewrite_ticks(figure, style.shorten)
         stem = f"figures/{self.name}/{name}"
-        png = _save(figure, ready(self.study.reports / stem))
+        png = _save(figure, ensure_parent(self.study.reports / stem))
         about = {"image/png": {"alt": caption}, "files": [f"{stem}.png", f"{stem}.pdf"]}
         display({"image/png": base64.b64encode(png).decode()}, metadata=about, raw=True)
         self.say(f"*{words.text(caption)}*")

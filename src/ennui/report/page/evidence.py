@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ennui.report.page import dots, style, words
+from ennui.plots import dots, style
+from ennui.report.page import words
 
 Audit = dict[str, Any]  # what the audit stage wrote
 STEPS = {

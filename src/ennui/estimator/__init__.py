@@ -1,1 +1,0 @@
-"""The genetic search as a scikit-learn estimator."""

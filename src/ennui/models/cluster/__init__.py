@@ -1,0 +1,1 @@
+"""Clusterings used as classifiers."""

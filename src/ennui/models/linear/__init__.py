@@ -1,0 +1,1 @@
+"""Logistic regression, and the challengers that build on it."""

@@ -1,0 +1,1 @@
+"""Study folders, the stages of dvc.yaml, the notebook runner and the book."""

@@ -1,0 +1,220 @@
+"""A study's params.yaml, with the options of one run applied and checked against the data."""
+
+import csv
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ennui import models
+from ennui.core.errors import InputError, suggest
+from ennui.core.params import RETIRED, Data, Options, Params, read_yaml, validate, validate_as
+from ennui.core.study import Study, read_json
+from ennui.data.boredomapp import RANGES
+from ennui.data.formats.files import kind
+from ennui.data.formats.grid import tidy
+from ennui.data.missing import as_number
+from ennui.data.sources import read, scale
+from ennui.data.table import Reading
+from ennui.evaluation.folds import assign
+from ennui.pipeline.files import INPUT, TEMPLATE, input_path
+from ennui.pipeline.summary import Summary
+
+HEADER_LENGTH = 10_000
+OF_DATA = [name for name in Options.model_fields if name != "sentinels"]
+OF_STUDY = ["threshold", "subject", "models", "profile", "seed", "jobs"]
+OF_RATING = ["scale", "positive", "order"]
+LISTS = ["scale", "order", "features", "drop", "fill_down", "missing", "keep", "models"]
+
+
+def as_changes(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options of `ennui run` that were given, nested like params.yaml."""
+    known = [*OF_DATA, *OF_STUDY]
+    if unknown := [name for name in options if name not in known]:
+        raise InputError(f"There is no option {unknown[0]!r}. {suggest(unknown[0], known)}")
+    given = {name: _plain(value) for name, value in options.items() if value is not None}
+    if isinstance(given.get("models"), str):
+        given["models"] = given["models"].replace(",", " ").lower().split()
+    for name in given.keys() & LISTS:
+        given[name] = given[name] if isinstance(given[name], list) else [given[name]]
+    if len(given.get("order", [])) == 1:
+        given["order"] = [answer.strip() for answer in str(given["order"][0]).split(",")]
+    if "positive" in given:
+        given["positive"] = str(given["positive"])
+    data = {name: given.pop(name) for name in OF_DATA if name in given}
+    return given | {"data": data}
+
+
+def _plain(value: Any) -> Any:
+    """As YAML can hold it."""
+    if pd.api.types.is_list_like(value):
+        return [_plain(each) for each in value]
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def resolve_params(
+    out: Path | None, table: Path | None, changes: Mapping[str, Any]
+) -> tuple[Any, Summary]:
+    """The document to write, comments and all. Whatever is wrong is refused here, before work."""
+    home = out if out and (out / "params.yaml").exists() else TEMPLATE
+    params = read_yaml(home / "params.yaml")
+    if home == TEMPLATE:
+        params["extra_chapters"] = []
+    elif isinstance(params, dict) and "deployment" not in params:
+        params["deployment"] = read_yaml(TEMPLATE / "params.yaml")["deployment"]
+    before, data = validate(params).data, dict(changes.get("data", {}))
+    if table and not data.keys() & {"person", "rating"}:
+        data = _keys_of_windows(table) | data
+    _point_at(params, before, table, data)
+    _add_codes(params["data"], data)
+    changes = dict(changes)
+    threshold, chosen_models = changes.pop("threshold", None), changes.pop("models", None)
+    _merge(params, changes | {"data": data})
+    if chosen_models is not None:
+        _choose_models(params, chosen_models)
+
+    chosen = validate_as(Params, {**params, "threshold": params["threshold"] or 0}, "the options")
+    if home == out:  # the template's are sound, and importing every family takes seconds
+        _check_models(home, chosen)
+    rescaled = any(getattr(chosen.data, n) != getattr(before, n) for n in OF_RATING)
+    if threshold is None and not (rescaled or (home == out and _followed_range(home, chosen))):
+        threshold = params["threshold"]
+    reading = read(table or home / chosen.data.path, chosen.data, threshold is None)
+    _refuse_one_value(reading, chosen.data)
+    params["threshold"] = _threshold(threshold, reading, chosen.data)
+    if reading.order:  # so that other tables, which do not declare it, are read alike
+        params["data"]["order"] = list(reading.order)
+    assign(reading.table, params["threshold"], chosen.budget.folds, chosen.seed)
+    return params, Summary(reading, validate(params))
+
+
+def as_stored(params: Any, out: Path) -> None:
+    """Undo what an upgrade does to the keys: the study's own, earlier code would refuse that."""
+    if not (out / "params.yaml").exists():
+        return
+    stored = read_yaml(out / "params.yaml")
+    for name in params.keys() - stored.keys():
+        del params[name]
+    if retired := {name: stored["data"][name] for name in RETIRED if name in stored["data"]}:
+        if new := [name for name in params["data"] if name not in stored["data"]]:
+            raise InputError(
+                f"The study's own code has no option {new[0]!r}. Let it upgrade first."
+            )
+        params["data"].update(retired)
+
+
+def _add_codes(stored: Any, data: dict[str, Any]) -> None:
+    """--missing and --keep add to the study's lists. A bare number is one more sentinel."""
+    codes = {str(code): as_number(str(code)) for code in data.pop("missing", [])}
+    added: dict[str, list[Any]] = {
+        "sentinels": [number for number in codes.values() if number is not None],
+        "missing": [code for code, number in codes.items() if number is None],
+        "keep": list(map(str, data.pop("keep", []))),
+    }
+    for name, values in added.items():
+        if values:
+            data[name] = list(dict.fromkeys([*stored.get(name, []), *values]))
+
+
+def _keys_of_windows(table: Path) -> dict[str, str]:
+    """The table that `ennui windows` wrote needs no column named."""
+    if table.is_file() and table.suffix.lower() == ".csv":
+        with table.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+            names = next(csv.reader([file.readline(HEADER_LENGTH)]), [])
+        if names[:2] == ["person", "time"] and names[3:5] == list(RANGES)[:2]:
+            return {"person": "person", "time": "time", "rating": names[2]}
+    return {}
+
+
+def _check_models(out: Path, params: Params) -> None:
+    """A family that the user added to the study's own code is checked by its stage."""
+    added = {path.stem for path in out.glob("src/ennui/models/*.py")} - set(models.names())
+    for name, fixed in (params.models | params.boosters).items():
+        if name not in added:
+            models.check(name, fixed)
+
+
+def _followed_range(out: Path, params: Params) -> bool:
+    """Whether the threshold is the middle of the last table's scale, and so should move with it."""
+    about = Study(out).results / "table" / "about.json"
+    return about.exists() and params.threshold == sum(read_json(about)["scale"]) / 2
+
+
+def _refuse_one_value(reading: Reading, data: Data) -> None:
+    ratings = reading.table["rating"]
+    if len(reading.people) == 1:
+        raise InputError(
+            f"Column {data.person or 'person'!r} has one value in every rated row, so there is one "
+            "person and nobody to test on. Name the column of people's ids with --person."
+        )
+    if ratings.nunique() == 1:
+        raise InputError(
+            f"Every rating is {ratings[0]:g} in column {data.rating or 'answer'!r}, so there is "
+            "one class and nothing to predict. Check --rating, and any --scale or --missing."
+        )
+
+
+def _threshold(given: float | str | None, reading: Reading, data: Data) -> float:
+    """From a number, or an answer's words, or else the middle of the scale."""
+    if given is not None:
+        worded = {tidy(label): float(number) for number, label in reading.labels.items()}
+        number = worded.get(tidy(given)) if isinstance(given, str) else given
+        if number is None and (number := as_number(str(given))) is None:
+            hint = suggest(tidy(given), worded) if worded else "Give a number."
+            raise InputError(f"The threshold {given!r} is not a rating. {hint}")
+        return number
+    if (ratings := reading.table["rating"]).nunique() == 2:
+        return float(ratings.unique().mean())
+    middle = sum(scale(reading, data)) / 2
+    return float(middle // 1 + 1) if reading.order else middle  # Neutral is not Agree
+
+
+def _point_at(params: Any, before: Data, table: Path | None, given: Mapping[str, Any]) -> None:
+    """Name the input, and forget what described another rating."""
+    data = params["data"]
+    for name in RETIRED:
+        data.pop(name, None)
+    rating, item = given.get("rating", before.rating), given.get("item", before.item)
+    same = tidy(rating) == tidy(before.rating)
+    if not same or item != before.item or (table and not before.path.startswith(INPUT)):
+        params["threshold"] = None
+        item = item if same else given.get("item")
+        named = item and "*" not in item and item.rpartition("=")[2]
+        params["subject"] = named or rating or "boredom"
+        _forget(data, *OF_RATING, *([] if same else ["item", "wide"]))
+    if table:
+        if table.is_dir():
+            data["reader"] = "extrasensory"
+        elif kind(table) == ".json" and not rating:
+            data["reader"] = "boredomapp"
+        elif data["reader"] != "csv":
+            data["reader"] = "table"
+        if data["path"] != input_path(table):
+            _forget(data, "sheet", "encoding", "decimal")
+        data["path"] = input_path(table)
+
+
+def _forget(section: Any, *keys: str) -> None:
+    section.update({key: getattr(Options(), key) for key in keys if key in section})
+
+
+def _choose_models(params: Any, names: list[str]) -> None:
+    """Keep the settings that the study, or else the template, has for each model."""
+    defaults = read_yaml(TEMPLATE / "params.yaml")
+    if unknown := [name for name in names if name not in {*models.names(), *params["models"]}]:
+        raise InputError(f"There is no model {unknown[0]!r}. {suggest(unknown[0], models.names())}")
+    if all(name in defaults["boosters"] for name in names):
+        names = ["tree", *names]  # something to boost
+    known = {**defaults["models"], **defaults["boosters"], **params["models"], **params["boosters"]}
+    params["models"] = {n: known.get(n, {}) for n in names if n not in defaults["boosters"]}
+    params["boosters"] = {n: known[n] for n in names if n in defaults["boosters"]}
+
+
+def _merge(into: Any, changes: Mapping[str, Any]) -> None:
+    for name, value in changes.items():
+        if isinstance(value, Mapping) and isinstance(into.get(name), Mapping):
+            _merge(into[name], value)
+        else:
+            into[name] = value

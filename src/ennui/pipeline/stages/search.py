@@ -1,0 +1,96 @@
+"""Search one family, in every approach and scope."""
+
+from math import inf
+
+import pandas as pd
+
+from ennui import models
+from ennui.core.study import APPROACHES, NO_APPROACH, Study
+from ennui.core.workers import run_all
+from ennui.evaluation.folds import Scope, scopes
+from ennui.evaluation.nested import Outcome, Rows, search
+from ennui.models.family import Family
+from ennui.models.space import Settings, key
+from ennui.pipeline.stages.prepared import evolution, rows_for
+from ennui.search.genetic import Evolution
+
+Tables = dict[str, pd.DataFrame]
+
+
+def run(study: Study, model: str) -> None:
+    params, folder = study.params, study.search_folder(model)
+    family = models.get_family(model)
+    models.check(model, (params.models | params.boosters)[model])
+    found = scopes(study.load("folds"), params.shuffle)
+    plan = evolution(study)
+    tasks = [
+        (model, approach, scope, plan, *_inputs(study, family, approach, scope))
+        for scope in found
+        for approach in (APPROACHES if family.features == "prepared" else [NO_APPROACH])
+    ]
+    done = run_all(study, family.title, _search, tasks)
+    for name in done[0]:
+        study.save(f"{folder}/{name}", pd.concat(t[name] for t in done if name in t))
+
+    rows = max(len(fold.train) for fold in found[0].inner)
+    space = family.space(rows, tasks[0][-1].x.shape[1])
+    about = {
+        "title": family.title,
+        "paradigm": family.paradigm,
+        "space": {gene: str(values) for gene, values in space.items()},
+        "challenger": family.features != "prepared",
+        "boostable": family.reweighted is not None,
+    }
+    study.save_json(f"{folder}/about", about)
+
+
+def _inputs(study: Study, family: Family, approach: int, scope: Scope) -> tuple[Settings, Rows]:
+    params = study.params
+    fixed = (params.models | params.boosters)[family.name]
+    if family.name in params.boosters:
+        fixed = study.load_json("boosters/bases").get(f"{scope.name} {approach}", {}) | fixed
+    return fixed, rows_for(study, family.name, fixed, approach, scope)
+
+
+def _search(
+    model: str, approach: int, scope: Scope, plan: Evolution, fixed: Settings, rows: Rows
+) -> Tables:
+    family = models.get_family(model)
+    outcome = search(family, fixed, rows, scope, plan)
+
+    tables = _tables(outcome, rows, scope)
+    if family.history and not scope.nested:
+        fold = scope.inner[0]
+        losses = family.history(outcome.tuned.best.settings, rows.split(fold), rows.y[fold.test])
+        tables["losses"] = pd.DataFrame(losses).assign(epoch=lambda table: table.index + 1)
+    labels = {"model": model, "approach": approach, "scope": scope.name}
+    return {name: table.assign(**labels) for name, table in tables.items()}
+
+
+def _tables(outcome: Outcome, rows: Rows, scope: Scope) -> Tables:
+    tuned = outcome.tuned
+    winner = {
+        "settings": key(tuned.best.settings),
+        "inner_score": tuned.best.score,
+        # Among a few dozen people, AUC alone is too noisy to choose by. The thesis chooses by F1.
+        "picked_by": tuned.best.both if scope.nested else tuned.best.score,
+        "threshold": outcome.threshold,
+        "candidates": len(tuned.trials),
+        "fits": len(tuned.trials) * len(scope.inner),
+        "unconverged": sum(trial.unconverged for trial in tuned.trials),
+        "unreached": sum(trial.unreached for trial in tuned.trials),
+        "sample": rows.most if any(len(f.train) > (rows.most or inf) for f in scope.folds) else 0,
+    }
+    progress = [
+        (number, scores[0], sum(scores) / len(scores))
+        for number, scores in enumerate(tuned.generations, start=1)
+    ]
+    return {
+        "winners": pd.DataFrame([winner]),
+        "trials": pd.DataFrame(
+            {"settings": key(t.settings), "score": t.score, "by_fold": t.by_fold, "auc": t.second}
+            for t in tuned.trials
+        ),
+        "progress": pd.DataFrame(progress, columns=["generation", "best", "mean"]),
+        "predictions": outcome.predictions,
+    }

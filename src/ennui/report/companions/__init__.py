@@ -1,1 +1,0 @@
-"""The companions' chapters. They read only published aggregates, and so need no data or extra."""

@@ -1,0 +1,41 @@
+"""Run one stage of dvc.yaml: `python src/stage.py NAME [ARGUMENT]...`, from the study's folder.
+
+As a script in src/, it imports the code beside it: the same files that DVC watches.
+"""
+
+import gc
+import importlib
+import os
+import sys
+import warnings
+from pathlib import Path
+
+
+def main(name: str, *arguments: str) -> None:
+    gc.set_threshold(100_000)  # imports make many objects and little garbage
+    # Sums differ in their last digit with the number of threads, and scores must not.
+    for library in ("OMP", "OPENBLAS", "MKL"):
+        os.environ[f"{library}_NUM_THREADS"] = "1"
+    # jsonschema builds a parser with this optional package on import: a second for each chapter.
+    sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
+    # joblib replaces a worker that has grown, as by importing TensorFlow. No work is lost.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+
+    from ennui.core import lock
+    from ennui.core.errors import InputError
+    from ennui.core.study import Study
+    from ennui.pipeline import outputs
+
+    study = Study(Path.cwd())
+    lock.start_stage(study)
+    try:
+        stage = importlib.import_module(f"ennui.pipeline.stages.{name}")
+        with outputs.replacing(study, outputs.of_stage(name, *arguments)):
+            stage.run(study, *arguments)
+    except InputError as error:
+        sys.exit(f"Error: {error}")
+    gc.freeze()  # so that the exit does not search every library for garbage
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

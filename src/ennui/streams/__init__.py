@@ -1,0 +1,1 @@
+"""From a phone's event logs to windows."""

@@ -1,0 +1,37 @@
+"""Which apps' notifications are chat, and which social. The rest are other."""
+
+import zlib
+from pathlib import Path
+
+import pandas as pd
+
+from ennui.core.errors import InputError
+from ennui.data import formats
+from ennui.data.cells import refuse, tidy_values
+from ennui.data.formats.grid import Request, tidy
+from ennui.data.layout import named_cells
+from ennui.streams.events import KIND
+
+KNOWN = Path(__file__).with_name("apps.csv")
+KINDS, COLUMNS = ["chat", "social", "other"], ["package", "kind"]
+
+
+class Apps:
+    def __init__(self, changes: Path | None = None) -> None:
+        self.kinds = _read(KNOWN) | (_read(changes) if changes else {})
+
+    def events(self, packages: pd.Series) -> pd.DataFrame:
+        """The value tells apart two apps' notifications of the same millisecond."""
+        kind = packages.map(lambda app: KIND[f"{self.kinds.get(tidy(app), 'other')}_notification"])
+        value = packages.map(lambda app: zlib.crc32(tidy(app).encode()))
+        return pd.DataFrame({"kind": kind, "value": value}).astype(float)
+
+
+def _read(path: Path) -> dict[str, str]:
+    try:
+        cells = named_cells(formats.load(path, Request(COLUMNS)), COLUMNS)[0][COLUMNS]
+        cells = cells.apply(tidy_values)
+        refuse(cells["kind"], ~cells["kind"].isin(KINDS), "must be chat, social or other.")
+    except InputError as error:
+        raise InputError(f"In the list of apps: {error}") from None
+    return dict(zip(cells["package"], cells["kind"], strict=True))
