@@ -14,7 +14,7 @@ from ennui.data.boredomapp import NULL, RANGES
 from ennui.data.simulate import simulate
 from ennui.streams.apps import Apps
 from ennui.streams.events import COUNT_SOURCES, MINUTE
-from ennui.streams.logs import Reading
+from ennui.streams.logs import LogReader
 from ennui.streams.simulate import simulated_logs
 from ennui.streams.tables import Rows
 from ennui.streams.windows import Windows
@@ -97,9 +97,9 @@ def test_a_source_is_zero_before_its_first_event_only_if_it_is_said_to_be_logged
 
 
 def as_log(events):
-    reading = Reading("UTC", Apps())
-    reading.add(Rows("events", events))
-    return reading.log()
+    reader = LogReader("UTC", Apps())
+    reader.add(Rows("events", events))
+    return reader.log()
 
 
 def test_a_source_that_falls_silent_becomes_missing():

@@ -89,7 +89,7 @@ class Candidate:
 
     def beats(self, other: "Candidate") -> bool:
         """By the whole 95% interval of the difference. The best of many is often only lucky."""
-        return auc_of(self.held_out, less=other.held_out)["low"] > 0
+        return auc_of(self.held_out, baseline=other.held_out)["low"] > 0
 
 
 def publishable(split: Split) -> np.ndarray:

@@ -27,24 +27,25 @@ CLASSES = Measure(metrics.classes_leaving_out, ("truth", "predicted"))
 
 
 def summarise(
-    predictions: pd.DataFrame, less: pd.DataFrame | None = None, measure: Measure = TWO_CLASSES
+    predictions: pd.DataFrame, baseline: pd.DataFrame | None = None, measure: Measure = TWO_CLASSES
 ) -> pd.DataFrame:
     """One row for each metric, from columns `fold`, `person` and those of the measure.
 
     Folds are scored apart and never pooled, so a constant guess has an AUC of exactly 0.5.
     `folds` counts those in which the metric is defined, and `people` those who inform it.
-    With `less`, another model's predictions of the same rows, the values are paired differences.
+    With `baseline`, another model's predictions of the same rows, values are paired differences.
     """
     found, limits = _by_fold(predictions, measure), (0, 1)
-    if less is not None:
-        found, limits = {n: found[n] - v for n, v in _by_fold(less, measure).items()}, (-1, 1)
+    if baseline is not None:
+        found = {n: found[n] - v for n, v in _by_fold(baseline, measure).items()}
+        limits = (-1, 1)
     people = _informing(predictions, list(found))
     return pd.DataFrame({"metric": n} | _estimate(found[n], people[n], limits) for n in found)
 
 
-def auc_of(predictions: pd.DataFrame, less: pd.DataFrame | None = None) -> dict[str, float]:
+def auc_of(predictions: pd.DataFrame, baseline: pd.DataFrame | None = None) -> dict[str, float]:
     """The AUC's value, low, high and `constant`, for which no verdicts are needed."""
-    one, other = (p if p is None else p.assign(predicted=False) for p in (predictions, less))
+    one, other = (p if p is None else p.assign(predicted=False) for p in (predictions, baseline))
     auc = summarise(one, other).set_index("metric").loc["auc", ["value", "low", "high"]]
     return auc.to_dict() | {"constant": constant_share(predictions, "score")}
 

@@ -45,15 +45,15 @@ def log_files(source: Path) -> dict[str, Path]:
 
 def read_logs(source: Path, zone: str, apps: Apps, durations: bool = False) -> Log:
     """With `durations`, a call's value is its length in seconds, or -1 where that is unknown."""
-    files, reading = log_files(source), Reading(zone, apps, durations)
+    files, reader = log_files(source), LogReader(zone, apps, durations)
     readable = {n: p for n, p in files.items() if p == source or kind(p) in (*TEXT, *DATABASES)}
     if sum(path.stat().st_size for path in readable.values()) > MOST_BYTES:
         raise _too_large()
-    reading.unused += [name for name in files if name not in readable]
+    reader.unused += [name for name in files if name not in readable]
     for name, path in readable.items():
         for parts in tables(path, name):
-            reading.add_table(name, parts)
-    return reading.log()
+            reader.add_table(name, parts)
+    return reader.log()
 
 
 def _too_large() -> InputError:
@@ -63,7 +63,7 @@ def _too_large() -> InputError:
     )
 
 
-class Reading:
+class LogReader:
     def __init__(self, zone: str, apps: Apps, durations: bool = False) -> None:
         self.zone, self.apps, self.durations = zone, apps, durations
         self.events = [pd.DataFrame(columns=list(EVENTS)).astype(EVENTS)]

@@ -9,7 +9,7 @@ from ennui.data.boredomapp import NULL
 from ennui.data.simulate import device_id, simulate
 from ennui.streams.apps import Apps
 from ennui.streams.events import COUNTED, MINUTE, READINGS, Log
-from ennui.streams.logs import Reading
+from ennui.streams.logs import LogReader
 from ennui.streams.tables import Rows
 from ennui.streams.windows import LENGTH, REST
 
@@ -66,6 +66,6 @@ def simulated_day(seed: int) -> Log:
     """The day of a cohort on which one person had the most windows."""
     records = simulate(seed).records
     days = records.groupby(["person", records["start"].dt.normalize()])
-    reading = Reading(ZONE, Apps())
-    reading.add(Rows("day", simulated_logs(days.get_group(days.size().idxmax()), seed)))
-    return reading.log()
+    reader = LogReader(ZONE, Apps())
+    reader.add(Rows("day", simulated_logs(days.get_group(days.size().idxmax()), seed)))
+    return reader.log()

@@ -33,7 +33,7 @@ def own_answers(table: pd.DataFrame, tested: pd.DataFrame, gap_hours: float) -> 
         own = logit((yes + PRIOR_ANSWERS * prior) / (count + PRIOR_ANSWERS))
         both = scored(moment + own)
         guesses = {"alone": auc_of(scored(own)), "both": auc_of(both)}
-        guesses["gain"] = auc_of(both, less=scored(moment))
+        guesses["gain"] = auc_of(both, baseline=scored(moment))
         found += [{"answers": count, "guess": name} | auc for name, auc in guesses.items()]
     return pd.DataFrame(found).assign(people=both["person"].nunique())
 

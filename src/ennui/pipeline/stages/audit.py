@@ -118,6 +118,6 @@ def _differences(study: Study, selected: pd.DataFrame, assigned: pd.DataFrame) -
     for model, approach in inner.groupby("model").idxmax():
         own = study.load(f"{study.search_folder(model)}/predictions")
         own = own[(own["protocol"] == "new_people") & (own["approach"] == approach)]
-        difference = auc_of(answered(own, assigned), less=selected)
+        difference = auc_of(answered(own, assigned), baseline=selected)
         found.append({"model": model, "approach": approach} | difference)
     return pd.DataFrame(found).sort_values("value", ascending=False, kind="stable")
