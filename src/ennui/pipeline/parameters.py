@@ -1,6 +1,5 @@
 """A study's params.yaml, with the options of one run applied and checked against the data."""
 
-import csv
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -12,17 +11,16 @@ from ennui import models
 from ennui.core.errors import InputError, suggest
 from ennui.core.params import RETIRED, Data, Options, Params, read_yaml, validate, validate_as
 from ennui.core.study import Study, read_json
-from ennui.data.boredomapp import RANGES
 from ennui.data.formats.files import kind
 from ennui.data.formats.grid import tidy
 from ennui.data.missing import as_number
-from ennui.data.sources import read, scale
+from ennui.data.sources import keys_of_windows, read, scale
 from ennui.data.table import Reading
 from ennui.evaluation.folds import assign
 from ennui.pipeline.files import INPUT, TEMPLATE, input_path
 from ennui.pipeline.summary import Summary
 
-HEADER_LENGTH = 10_000
+STORED_FRAME = Path("table.parquet")  # the file in which a study keeps a DataFrame
 OF_DATA = [name for name in Options.model_fields if name != "sentinels"]
 OF_STUDY = ["threshold", "subject", "models", "profile", "seed", "jobs"]
 OF_RATING = ["scale", "positive", "order"]
@@ -55,7 +53,7 @@ def _plain(value: Any) -> Any:
 
 
 def resolve_params(
-    out: Path | None, table: Path | None, changes: Mapping[str, Any]
+    out: Path | None, table: Path | pd.DataFrame | None, changes: Mapping[str, Any]
 ) -> tuple[Any, Summary]:
     """The document to write, comments and all. Whatever is wrong is refused here, before work."""
     home = out if out and (out / "params.yaml").exists() else TEMPLATE
@@ -65,9 +63,9 @@ def resolve_params(
     elif isinstance(params, dict) and "deployment" not in params:
         params["deployment"] = read_yaml(TEMPLATE / "params.yaml")["deployment"]
     before, data = validate(params).data, dict(changes.get("data", {}))
-    if table and not data.keys() & {"person", "rating"}:
-        data = _keys_of_windows(table) | data
-    _point_at(params, before, table, data)
+    if table is not None and not data.keys() & {"person", "rating"}:
+        data = keys_of_windows(table) | data
+    _point_at(params, before, STORED_FRAME if isinstance(table, pd.DataFrame) else table, data)
     _add_codes(params["data"], data)
     changes = dict(changes)
     threshold, chosen_models = changes.pop("threshold", None), changes.pop("models", None)
@@ -81,7 +79,8 @@ def resolve_params(
     rescaled = any(getattr(chosen.data, n) != getattr(before, n) for n in OF_RATING)
     if threshold is None and not (rescaled or (home == out and _followed_range(home, chosen))):
         threshold = params["threshold"]
-    reading = read(table or home / chosen.data.path, chosen.data, threshold is None)
+    source = home / chosen.data.path if table is None else table
+    reading = read(source, chosen.data, threshold is None)
     _refuse_one_value(reading, chosen.data)
     params["threshold"] = _threshold(threshold, reading, chosen.data)
     if reading.order:  # so that other tables, which do not declare it, are read alike
@@ -116,16 +115,6 @@ def _add_codes(stored: Any, data: dict[str, Any]) -> None:
     for name, values in added.items():
         if values:
             data[name] = list(dict.fromkeys([*stored.get(name, []), *values]))
-
-
-def _keys_of_windows(table: Path) -> dict[str, str]:
-    """The table that `ennui windows` wrote needs no column named."""
-    if table.is_file() and table.suffix.lower() == ".csv":
-        with table.open(encoding="utf-8-sig", errors="replace", newline="") as file:
-            names = next(csv.reader([file.readline(HEADER_LENGTH)]), [])
-        if names[:2] == ["person", "time"] and names[3:5] == list(RANGES)[:2]:
-            return {"person": "person", "time": "time", "rating": names[2]}
-    return {}
 
 
 def _check_models(out: Path, params: Params) -> None:

@@ -20,6 +20,8 @@ LOADERS = {
 
 def load(path: Path | pd.DataFrame, request: Request) -> Grid:
     if isinstance(path, pd.DataFrame):
+        if request.sheet:
+            raise InputError("A DataFrame has no sheets. Leave out `sheet`.")
         return typed.from_frame(path, request.rating)
     check_size(path)
     loader = LOADERS.get(kind(path), delimited.load)
