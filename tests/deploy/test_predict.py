@@ -37,7 +37,7 @@ def table():
     )
 
 
-class Recorder(model.Model):
+class Recorder(model.ExportedModel):
     """Keeps the features that a network would be given."""
 
     def __init__(self, description):

@@ -100,7 +100,7 @@ def test_nothing_is_no_reason_to_nudge(study, rows):
     in_file = run(features=np.ascontiguousarray(x, np.float32))["probability"][:, 0]
     assert (in_file > 0).tolist() == [False, False, True]
     np.testing.assert_allclose(ennui.predict(study.root, x)["probability"], in_file, atol=1e-6)
-    own = model.Model(general.description.model_copy(update={"shift": 16}), general.content)
+    own = model.ExportedModel(general.description.model_copy(update={"shift": 16}), general.content)
     keys = rows["person"][:3], rows["time"][:3]
     decisions = nudges.Policy(0, 9, (0, 0)).decide(*keys, pd.Series(own.probability(x)))
     assert list(decisions) == [nudges.BELOW, nudges.BELOW, nudges.NUDGE]

@@ -104,7 +104,7 @@ def _labelled(label: str, texts: list[str]) -> list[str]:
 
 
 def replay(
-    log: Log, zone: str, exported: model.Model, logged: Sequence[str], **changes: Any
+    log: Log, zone: str, exported: model.ExportedModel, logged: Sequence[str], **changes: Any
 ) -> tuple[pd.DataFrame, list[str]]:
     """`changes` are to the model's threshold, daily cap and quiet hours. None keeps its own."""
     own = exported.description.model_dump(include=set(changes))

@@ -50,7 +50,7 @@ class Description(BaseModel):
     new_people: dict[str, Any]  # the AUC's value, low and high, and the verdict
 
 
-class Model:
+class ExportedModel:
     def __init__(self, description: Description, content: bytes) -> None:
         self.description, self.content = description, content
         # The default delegate announces itself on the terminal, and gains nothing at this size.
@@ -103,7 +103,7 @@ def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def load(source: Path) -> Model:
+def load(source: Path) -> ExportedModel:
     """From a study, a model's folder, or either of a model's two files."""
     folder = source / "reports" / "model" if (source / "params.yaml").exists() else source
     found = [source] if source.is_file() else sorted(folder.glob("[!.]*.tflite"))
@@ -126,4 +126,4 @@ def load(source: Path) -> Model:
         raise InputError(f"{about} is missing or damaged. Copy it again with its model.") from None
     if digest(content := file.read_bytes()) != description.sha256:
         raise InputError(f"{file} is not the model that {about.name} describes. Copy both again.")
-    return Model(description.model_copy(update={"file": file.name}), content)
+    return ExportedModel(description.model_copy(update={"file": file.name}), content)

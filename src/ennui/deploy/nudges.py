@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ennui.core.errors import InputError
-from ennui.deploy.model import Model
+from ennui.deploy.model import ExportedModel
 from ennui.streams.events import Log
 from ennui.streams.windows import LENGTH, Windows
 
@@ -39,7 +39,12 @@ class Policy:
 
 
 def replay(
-    log: Log, zone: str, model: Model, policy: Policy, logged: Sequence[str] = (), step: int = STEP
+    log: Log,
+    zone: str,
+    model: ExportedModel,
+    policy: Policy,
+    logged: Sequence[str] = (),
+    step: int = STEP,
 ) -> pd.DataFrame:
     """The windows, each with its `end`, its `probability` and the `decision`."""
     windows, times, scored = Windows(log.devices, zone, logged), log.events["time"].to_numpy(), []

@@ -8,7 +8,7 @@ from ennui.data.answers import Keys, read_answers
 from ennui.data.doubts import Doubts
 from ennui.data.formats.grid import tidy
 from ennui.data.ratings import to_ratings
-from ennui.deploy.model import Model, shifted
+from ennui.deploy.model import ExportedModel, shifted
 from ennui.deploy.personal import shifts
 from ennui.deploy.scoring import Scored
 from ennui.evaluation.folds import EARLIER, KNOWN_SHARE, LATER, by_time, has_times
@@ -16,7 +16,9 @@ from ennui.evaluation.folds import EARLIER, KNOWN_SHARE, LATER, by_time, has_tim
 GAP_HOURS = 6  # between the answers that are learnt from and those that test it
 
 
-def personalise(model: Model, scored: Scored, who: str | None) -> tuple[Model, list[str]]:
+def personalise(
+    model: ExportedModel, scored: Scored, who: str | None
+) -> tuple[ExportedModel, list[str]]:
     """The model shifted to one person's answers, and what the shift did for their later ones."""
     own = _answers(model, scored, who)
     general = shifted(own["probability"].to_numpy(), -model.description.shift)
@@ -37,10 +39,12 @@ def personalise(model: Model, scored: Scored, who: str | None) -> tuple[Model, l
         )
     else:
         lines.append("There are too few later answers, or no times, to see whether it helps.")
-    return Model(model.description.model_copy(update={"shift": whole}), model.content), lines
+    return ExportedModel(
+        model.description.model_copy(update={"shift": whole}), model.content
+    ), lines
 
 
-def _answers(model: Model, scored: Scored, who: str | None) -> pd.DataFrame:
+def _answers(model: ExportedModel, scored: Scored, who: str | None) -> pd.DataFrame:
     about, cells = model.description, scored.cells
 
     def column(*names: str | None) -> str | None:

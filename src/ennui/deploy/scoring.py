@@ -20,7 +20,7 @@ from ennui.data.formats.typed import as_cells, from_frame
 from ennui.data.layout import named_cells
 from ennui.data.shape import filled_down
 from ennui.deploy.inputs import from_cells
-from ennui.deploy.model import Description, Model, load
+from ennui.deploy.model import Description, ExportedModel, load
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Scored:
         return filled.assign(probability=self.probability)
 
 
-def score(model: Model, table: Path | pd.DataFrame, **given: Any) -> Scored:
+def score(model: ExportedModel, table: Path | pd.DataFrame, **given: Any) -> Scored:
     """`given` are options for this table, on top of those that the training table was read with."""
     about, options = model.description, _options(model.description, given)
     columns = list(dict.fromkeys(tidy(each.column) for each in about.inputs))

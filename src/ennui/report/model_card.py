@@ -9,7 +9,7 @@ from ennui.core.study import Study
 from ennui.core.writing import write_text
 from ennui.data.table import FEWEST_PEOPLE
 from ennui.deploy import NO_MODEL
-from ennui.deploy.model import Description, Model, Rating, digest
+from ennui.deploy.model import Description, ExportedModel, Rating, digest
 from ennui.report.page import verdict, words
 
 LONGEST_NAME = 60
@@ -44,7 +44,7 @@ def own_scores(study: Study) -> pd.DataFrame:
     return publishable(scores)
 
 
-def exported(study: Study) -> Model:
+def exported(study: Study) -> ExportedModel:
     params, facts = study.params, study.load_json("export/about")
     data, content = params.data, (study.results / "export" / "model.tflite").read_bytes()
     auc = own_scores(study).loc["auc", ["value", "low", "high"]]
@@ -74,7 +74,7 @@ def exported(study: Study) -> Model:
             "verdict": verdict.answer(auc),
         },
     )
-    return Model(description, content)
+    return ExportedModel(description, content)
 
 
 def publish(study: Study) -> None:
@@ -142,7 +142,7 @@ def features_in_words(study: Study) -> str:
     return " ".join(sentences)
 
 
-def card(study: Study, model: Model) -> str:
+def card(study: Study, model: ExportedModel) -> str:
     about, folds = model.description, study.load("folds")
     scores = own_scores(study)
     at_threshold = ", ".join(

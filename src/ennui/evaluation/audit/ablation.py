@@ -54,7 +54,7 @@ class Preparing:
         return replace(rows, kept={fold.name: kept})
 
 
-def walk(
+def leakage_ablation(
     model: str,
     approach: int,
     candidates: list[Settings],

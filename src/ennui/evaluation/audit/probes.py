@@ -26,7 +26,7 @@ def importance(model: str, settings: Settings, rows: Rows, fold: Fold) -> pd.Ser
     names = list(rows.x) if rows.kept is None else rows.kept[fold.name]
     order = np.random.default_rng(seed).permutation(len(y))
 
-    def falls(columns: range) -> list[float]:
+    def auc_drops(columns: range) -> list[float]:
         copies = np.tile(split.x_test, (len(columns) + 1, 1, 1))
         for copy, column in zip(copies[1:], columns, strict=True):
             copy[:, column] = copy[order, column]
@@ -37,7 +37,7 @@ def importance(model: str, settings: Settings, rows: Rows, fold: Fold) -> pd.Ser
 
     size, columns = STACKED_ROWS // TEST_ROWS, range(len(names))
     parts = [columns[start : start + size] for start in columns[::size]]
-    found = [fall for part in parts for fall in step(f"{part}", partial(falls, part))]
+    found = [drop for part in parts for drop in step(f"{part}", partial(auc_drops, part))]
     return pd.Series(found, names).reindex(rows.x.columns, fill_value=0.0)
 
 

@@ -1,4 +1,4 @@
-"""The audit's walk from the thesis-style score to the honest one. The audit stage runs it."""
+"""The leakage ablation, from the thesis-style score to the honest one. The audit stage runs it."""
 
 import json
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ import pandas as pd
 
 from ennui.core.study import NO_APPROACH, Study
 from ennui.core.workers import Task
-from ennui.evaluation.audit.ablation import Preparing, chosen_elsewhere, walk
+from ennui.evaluation.audit.ablation import Preparing, chosen_elsewhere, leakage_ablation
 from ennui.evaluation.folds import Scope
 from ennui.evaluation.intervals import auc_of
 from ennui.evaluation.metrics import auc
@@ -38,15 +38,15 @@ def tasks(study: Study, scope: Scope) -> list[Task]:
             candidates = list(map(json.loads, tried))
             if (which := (pick.model, pick.approach)) not in loaded:
                 loaded[which] = rows_for(study, pick.model, candidates[0], pick.approach, scope)
-            found.append((walk, *which, candidates, loaded[which], fold, preparing))
+            found.append((leakage_ablation, *which, candidates, loaded[which], fold, preparing))
     return found
 
 
-def steps(study: Study, scope: Scope, walked: list[dict[str, np.ndarray]]) -> pd.DataFrame:
+def steps(study: Study, scope: Scope, ablated: list[dict[str, np.ndarray]]) -> pd.DataFrame:
     """The AUC at each step, from the results of `tasks`."""
-    if not walked:
+    if not ablated:
         return pd.DataFrame()
-    assigned, results = study.load("folds"), iter(walked)
+    assigned, results = study.load("folds"), iter(ablated)
     scores = pd.read_csv(study.reports / "scores.csv").query("metric == 'auc'")
     of_thesis, found = scores.dropna(subset="approach"), []
     for protocol, folds in scope.tests.items():

@@ -18,7 +18,7 @@ from ennui.evaluation.audit.permutation import permutation_test
 from ennui.evaluation.folds import Scope, scopes
 from ennui.evaluation.intervals import auc_of
 from ennui.evaluation.scoring import answered
-from ennui.pipeline.stages import ablation as walk
+from ennui.pipeline.stages import ablation
 from ennui.pipeline.stages.prepared import rows_for
 
 PERMUTATIONS = 999
@@ -39,13 +39,13 @@ def run(study: Study) -> None:
         "permutation": [(_permutation, table, outer, selected, seed)],
         "importance": _probing(study, outer, probes.importance),
         "learning": _probing(study, outer, probes.learning_curve),
-        "walk": walk.tasks(study, found[0]),
+        "walk": ablation.tasks(study, found[0]),
     }
     results = iter(run_all(study, "Audit", _call, [t for tasks in groups.values() for t in tasks]))
     done = {name: [next(results) for _ in tasks] for name, tasks in groups.items()}
 
-    falls = pd.concat(done["importance"], axis=1)
-    falls = falls.agg(["mean", "min", "max"], axis=1).sort_values(
+    auc_drops = pd.concat(done["importance"], axis=1)
+    auc_drops = auc_drops.agg(["mean", "min", "max"], axis=1).sort_values(
         "mean", ascending=False, kind="stable"
     )
     curve = (
@@ -54,14 +54,14 @@ def run(study: Study) -> None:
         .mean()
     )
     audit = {
-        "walk": walk.steps(study, found[0], done["walk"]),
+        "walk": ablation.steps(study, found[0], done["walk"]),
         "own_answers": own_answers(table, selected, gap),
         "checks": pd.DataFrame(done["checks"][0]),
         "permutation": done["permutation"][0],
         "differences": _differences(study, selected, assigned),
         "calibration": calibration(selected),
         "brier": {name: brier(of["new_people", name]) for name in ("selected", "person_mean")},
-        "importance": falls.reset_index(names="feature"),
+        "importance": auc_drops.reset_index(names="feature"),
         "learning": curve.groupby("share").agg(
             people=("people", "mean"), mean=("auc", "mean"), min=("auc", "min"), max=("auc", "max")
         ),

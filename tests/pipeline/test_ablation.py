@@ -1,4 +1,4 @@
-"""The walk's step "prepared" must not depend on the answers that it is tested on."""
+"""The leakage ablation's step "prepared" must not depend on the answers that it is tested on."""
 
 import numpy as np
 import pandas as pd
@@ -6,7 +6,7 @@ import pytest
 
 from ennui.core.params import read_yaml, write_yaml
 from ennui.evaluation.folds import scopes
-from ennui.pipeline.stages import ablation as walk
+from ennui.pipeline.stages import ablation
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +23,7 @@ def walked(study):
     study.fit()
     study.save("selection/winners", study.load("selection/winners").query("approach == 3"))
     scope = scopes(study.load("folds"))[0]
-    tasks = walk.tasks(study, scope)[len(scope.inner) :]
+    tasks = ablation.tasks(study, scope)[len(scope.inner) :]
     return [function(*arguments)["prepared"] for function, *arguments in tasks]
 
 
