@@ -5,27 +5,16 @@ Nearly every metric is a ratio of counts, so leaving a person out is a subtracti
 
 import numpy as np
 
+from ennui.search.objectives import auc, f1, f1_of_counts, pairs_won, ratio
+
 METRICS = ["f1", "accuracy", "precision", "recall", "balanced_accuracy", "auc", "auc_within_person"]
-
-
-def auc(labels: np.ndarray, score: np.ndarray) -> float:
-    positive = labels.astype(bool)
-    won = _pairs_won(positive, score)[positive].sum()
-    return float(_ratio(won, positive.sum() * (~positive).sum()))
 
 
 def auc_within(person: np.ndarray, labels: np.ndarray, score: np.ndarray) -> float:
     """The AUC over all pairs of rows of one person, so active people count for more."""
     positive = labels.astype(bool)
     won, yes, no = _within(person, positive, score, person.max() + 1)
-    return float(_ratio(won.sum(), yes @ no))
-
-
-def f1(labels: np.ndarray, score: np.ndarray) -> float:
-    """F1 of a model's own verdicts."""
-    positive, predicted = labels.astype(bool), score > 0.5
-    hits, misses = (positive & predicted).sum(), (positive != predicted).sum()
-    return float(_f1(hits, misses)) if 0 < positive.sum() < len(positive) else np.nan
+    return float(ratio(won.sum(), yes @ no))
 
 
 OBJECTIVES = {"f1": f1, "auc": auc}
@@ -49,19 +38,19 @@ def leaving_out(
     yes, no = rest(own_yes), rest(own_no)
     hits, alarms = rest(each(positive & predicted)), rest(each(~positive & predicted))
 
-    own_auc = _ratio(own_won, own_yes * own_no)
-    won = _pairs_won(positive, score)
+    own_auc = ratio(own_won, own_yes * own_no)
+    won = pairs_won(positive, score)
 
     of_two_classes = {
-        "f1": _f1(hits, yes - hits + alarms),
-        "precision": np.nan_to_num(_ratio(hits, hits + alarms)),
-        "recall": _ratio(hits, yes),
-        "balanced_accuracy": (_ratio(hits, yes) + 1 - _ratio(alarms, no)) / 2,
-        "auc": _ratio(won[positive].sum() - each(won) + own_won, yes * no),
-        "auc_within_person": _ratio(rest(np.nan_to_num(own_auc)), rest(np.isfinite(own_auc) * 1)),
+        "f1": f1_of_counts(hits, yes - hits + alarms),
+        "precision": np.nan_to_num(ratio(hits, hits + alarms)),
+        "recall": ratio(hits, yes),
+        "balanced_accuracy": (ratio(hits, yes) + 1 - ratio(alarms, no)) / 2,
+        "auc": ratio(won[positive].sum() - each(won) + own_won, yes * no),
+        "auc_within_person": ratio(rest(np.nan_to_num(own_auc)), rest(np.isfinite(own_auc) * 1)),
     }
     metrics = {name: np.where(yes * no > 0, v, np.nan) for name, v in of_two_classes.items()}
-    metrics["accuracy"] = _ratio(hits + no - alarms, yes + no)
+    metrics["accuracy"] = ratio(hits + no - alarms, yes + no)
     return {name: metrics[name] for name in METRICS}
 
 
@@ -76,12 +65,12 @@ def classes_leaving_out(
     hits, true, said = rest.diagonal(0, 1, 2), rest.sum(axis=2), rest.sum(axis=1)
 
     def mean(by_class: np.ndarray) -> np.ndarray:
-        return _ratio(np.nansum(by_class * (true > 0), axis=1), (true > 0).sum(axis=1))
+        return ratio(np.nansum(by_class * (true > 0), axis=1), (true > 0).sum(axis=1))
 
     return {
-        "accuracy": _ratio(hits.sum(axis=1), true.sum(axis=1)),
-        "balanced_accuracy": mean(_ratio(hits, true)),
-        "f1": mean(_f1(hits, true + said - 2 * hits)),
+        "accuracy": ratio(hits.sum(axis=1), true.sum(axis=1)),
+        "balanced_accuracy": mean(ratio(hits, true)),
+        "f1": mean(f1_of_counts(hits, true + said - 2 * hits)),
     }
 
 
@@ -93,7 +82,7 @@ def precision_leaving_out(
 
     def average(kept: np.ndarray) -> np.ndarray:
         hits, said = (np.bincount(rank, rows) for rows in (positive & kept, kept))
-        return _ratio(np.nansum(hits * _ratio(hits.cumsum(), said.cumsum())), hits.sum())
+        return ratio(np.nansum(hits * ratio(hits.cumsum(), said.cumsum())), hits.sum())
 
     return {"average_precision": np.array([average(person != left) for left in range(people + 1)])}
 
@@ -115,23 +104,5 @@ def _within(
     yes, no = (np.bincount(person, side, minlength=people) for side in (positive, ~positive))
     # Sorting by person first, a positive row also beats every negative row of earlier people.
     by_person = person * len(score) + np.unique(score, return_inverse=True)[1]
-    won = np.bincount(person, _pairs_won(positive, by_person) * positive, minlength=people)
+    won = np.bincount(person, pairs_won(positive, by_person) * positive, minlength=people)
     return won - yes * (no.cumsum() - no), yes, no
-
-
-def _pairs_won(positive: np.ndarray, score: np.ndarray) -> np.ndarray:
-    """For each row, how many of the other class it is ranked rightly against. A tie is half."""
-
-    def below(others: np.ndarray) -> np.ndarray:
-        others = np.sort(others)
-        return (others.searchsorted(score, "left") + others.searchsorted(score, "right")) / 2
-
-    return np.where(positive, below(score[~positive]), positive.sum() - below(score[positive]))
-
-
-def _f1(hits: np.ndarray, misses: np.ndarray) -> np.ndarray:
-    return _ratio(2 * hits, 2 * hits + misses)
-
-
-def _ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
-    return part / np.where(whole > 0, whole, np.nan)

@@ -3,6 +3,7 @@
 import importlib
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from ennui.core.errors import InputError
 from ennui.models.family import Family
@@ -45,3 +46,18 @@ def check(name: str, fixed: Settings) -> None:
     if unknown := fixed.keys() - known.keys():
         takes = ", ".join(known) or "none"
         raise InputError(f"In params.yaml, {name} has no setting {min(unknown)}. It takes {takes}.")
+
+
+def build_estimator(
+    name: str, entry: Settings, settings: Settings, seed: int = 0, root: Path = Path()
+) -> Any:
+    """A winner as an unfitted scikit-learn classifier.
+
+    Args:
+        name: The model's name in params.yaml.
+        entry: What params.yaml has under that name.
+        settings: The winner's settings.
+        seed: The seed of every random choice in a fit.
+        root: The study's folder.
+    """
+    return get_family(name).build(settings, seed)

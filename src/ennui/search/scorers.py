@@ -8,21 +8,19 @@ from sklearn import metrics
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from ennui.core.errors import InputError
-from ennui.evaluation.metrics import auc, f1
-from ennui.search.tuning import Objective
+from ennui.search import objectives
+from ennui.search.objectives import Objective
 
 Scorer = Callable[..., float]  # of a model, its rows, their labels and any metadata
 
 # The library's functions spend a millisecond on checks, which is longer than many fits take.
 FAST: dict[str, Objective] = {
-    "f1": f1,
-    "roc_auc": auc,
-    "accuracy": lambda y, score: np.mean(y == (score > 0.5)),
-    "precision": lambda y, score: y[score > 0.5].sum() / max((score > 0.5).sum(), 1),
-    "recall": lambda y, score: np.mean(score[y == 1] > 0.5),
-    "balanced_accuracy": lambda y, score: (
-        (np.mean(score[y == 1] > 0.5) + np.mean(score[y == 0] <= 0.5)) / 2
-    ),
+    "roc_auc": objectives.auc,
+    "f1": objectives.f1,
+    "accuracy": objectives.accuracy,
+    "precision": objectives.precision,
+    "recall": objectives.recall,
+    "balanced_accuracy": objectives.balanced_accuracy,
 }
 
 # These need a positive class, and by name they accept none but the label 1.
