@@ -12,8 +12,8 @@ from sklearn.utils.validation import validate_data
 from ennui.companions.fdcn.layers import Cross, FactorizationMachine
 from ennui.evaluation.folds import derive_seed
 from ennui.models.classifier import GAPPY, GappyClassifier
-from ennui.models.linear.mixed import Standardiser
 from ennui.models.neural.network_backend import keras, tf
+from ennui.models.standardise import Standardiser
 
 PARTS = ("fm", "cross", "deep")
 STEPS_AT_ONCE = 64  # batches in one call of TensorFlow, whose overhead exceeds a batch's work

@@ -9,7 +9,7 @@ from sklearn.linear_model import ridge_regression
 
 from ennui.companions.recommender.music import MOODS
 from ennui.companions.recommender.split import train_test_masks
-from ennui.models.linear.mixed import Standardiser
+from ennui.models.standardise import Standardiser
 
 # The penalties to try for each term. They are chosen on a held-out third of the given ratings.
 PENALTIES = {

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from sklearn.tree import DecisionTreeRegressor
 
-from ennui.models.linear.mixed import Standardiser
+from ennui.models.standardise import Standardiser
 
 COMMON = 0.05  # a value of more rows than this share, such as a resting sensor's 0, is no copy
 SAME_MEASURE = 0.1  # the share of a column's variance that one other column leaves unexplained

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from ennui.evaluation.folds import Fold
-from ennui.models.linear.mixed import Standardiser
+from ennui.models.standardise import Standardiser
 
 AT_ONCE = 50  # permutations in memory
 

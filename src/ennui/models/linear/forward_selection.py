@@ -7,8 +7,9 @@ from scipy.special import expit
 
 from ennui.models.classifier import GappyClassifier
 from ennui.models.family import Prediction, Split
-from ennui.models.linear.mixed import Mixed, Standardiser
+from ennui.models.linear.mixed import Mixed
 from ennui.models.space import Choice, Integer, Settings, Space
+from ennui.models.standardise import Standardiser
 
 MOST_TERMS = 12
 MOST_PAIRED = 300  # on a wider table, only the features nearest to the rating form products

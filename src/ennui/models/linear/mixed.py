@@ -11,29 +11,6 @@ from scipy.sparse import csr_array
 from scipy.special import expit
 
 MOST_STEPS, TOLERANCE, LONGEST_STEP = 50, 1e-6, 4.0
-FURTHEST = 5  # standard deviations
-
-
-class Standardiser:
-    """To mean 0 and deviation 1, optionally by way of ranks. A gap becomes the mean."""
-
-    def __init__(self, x: np.ndarray, ranks: bool) -> None:
-        self.sorted = [np.sort(column[~np.isnan(column)]) for column in x.T] if ranks else None
-        shaped = pd.DataFrame(self._shaped(x))
-        self.mean, spread = shaped.mean().to_numpy(), shaped.std().to_numpy()
-        self.spread = np.where(spread > 1e-12 * np.abs(self.mean), spread, np.nan)
-
-    def __call__(self, x: np.ndarray) -> np.ndarray:
-        return np.nan_to_num((self._shaped(x) - self.mean) / self.spread).clip(-FURTHEST, FURTHEST)
-
-    def _shaped(self, x: np.ndarray) -> np.ndarray:
-        if self.sorted is None:
-            return x
-        ranks = [
-            known.searchsorted(column, "left") + known.searchsorted(column, "right")
-            for known, column in zip(self.sorted, x.T, strict=True)
-        ]
-        return np.where(np.isnan(x), np.nan, np.transpose(ranks))
 
 
 @dataclass(frozen=True)

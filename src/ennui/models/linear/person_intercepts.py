@@ -7,8 +7,9 @@ from scipy.special import expit
 
 from ennui.models.classifier import GappyClassifier
 from ennui.models.family import Family, Prediction, Split, one_by_one
-from ennui.models.linear.mixed import Mixed, Standardiser
+from ennui.models.linear.mixed import Mixed
 from ennui.models.space import Choice, Real, Settings, Space
+from ennui.models.standardise import Standardiser
 
 
 class PersonIntercepts(GappyClassifier):
