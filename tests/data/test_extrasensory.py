@@ -42,6 +42,15 @@ def test_windows_average_one_persons_labelled_minutes(folder):
     assert table.time.dt.minute.tolist() == [10, 15, 10]
 
 
+def test_a_persons_second_file_must_be_a_copy(folder):
+    expected = read_extrasensory(folder).table
+    (copy := folder / "B.moods.csv").write_text(FILES["moods/B.moods"])
+    assert read_extrasensory(folder).table.equals(expected)
+    copy.write_text("timestamp,BORED,TIRED\n610.0,1,1\n")
+    with pytest.raises(InputError, match=r"two different files called B\.moods\.csv"):
+        read_extrasensory(folder)
+
+
 def test_what_is_left_out_is_counted(folder):
     assert read_extrasensory(folder).removals == (
         Removal("entry", "a minute with no mood label", 3),

@@ -55,7 +55,15 @@ def people(folder: Path) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame | Non
 
 
 def _by_person(paths: list[Path], kind: str, folder: Path) -> dict[str, Path]:
-    files = {path.name.partition(".")[0]: path for path in paths if f".{kind}.csv" in path.name}
+    """A person's file may be there twice, perhaps once unpacked, if both hold the same."""
+    files: dict[str, Path] = {}
+    for path in (path for path in paths if f".{kind}.csv" in path.name):
+        first = files.setdefault(path.name.partition(".")[0], path)
+        if first != path and not _read(first).equals(_read(path)):
+            raise InputError(
+                f"{folder} holds two different files called {path.name.removesuffix('.gz')}. "
+                "Keep one."
+            )
     if not files:
         raise InputError(
             f"{folder} holds no file named <UUID>.{kind}.csv.gz. Put both of ExtraSensory's "

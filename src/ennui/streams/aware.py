@@ -194,7 +194,7 @@ def answers(rows: Rows, zone: str, asked: pd.Series) -> pd.DataFrame:
 
     Android saves a Likert bar that nobody touched as answered, with 0 stars.
     """
-    answered = rows.times(zone, "double_esm_user_answer_timestamp")
+    answered = rows.milliseconds(zone, "double_esm_user_answer_timestamp")
     described = rows.words("esm_json").cat
     items = [_item(text) for text in described.categories]
 

@@ -111,7 +111,7 @@ class LogReader:
         return True
 
     def _add_rows(self, rows: Rows, read: aware.Reader | None) -> None:
-        time, device = rows.times(self.zone, *TIMES), self._devices(rows)
+        time, device = rows.milliseconds(self.zone, *TIMES), self._devices(rows)
         if read:
             events, answers = read(rows), None
             for source, platform in aware.evidence(rows).items():

@@ -4,29 +4,21 @@ import csv
 import io
 import json
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ennui.core.errors import InputError
-from ennui.data.cells import (
-    decimal_mark,
-    is_numeric,
-    refuse,
-    to_numbers,
-    usual_mark,
-)
+from ennui.data.cells import is_numeric, refuse, usual_mark
 from ennui.data.formats.delimited import find_header
 from ennui.data.formats.files import damaged, encoding_of, kind, unpacked
-from ennui.data.formats.grid import spell, tidy
 from ennui.data.layout import SAMPLE_ROWS, junk_rows
 from ennui.data.missing import blank_if_missing
-from ennui.data.times import to_times
+from ennui.data.sheet import Sheet, header_key
 
 TEXT, DATABASES = [".csv", ".tsv", ".txt"], [".db", ".sqlite", ".sqlite3"]
 PEOPLE, DEVICES, TIMES = ["person", "user"], ["device_id", "device"], ["timestamp", "time"]
@@ -42,16 +34,10 @@ SPREADSHEET_STEP = 1e7  # what is left of a time in milliseconds that is shown a
 
 
 @dataclass(frozen=True)
-class Rows:
-    """A part of a table, indexed by row number. A column may hold numbers or text."""
+class Rows(Sheet):
+    """A part of a log's table. A column may hold numbers or text."""
 
-    table: str
-    cells: pd.DataFrame
-    delimiter: str = ","
     broken: pd.Series | None = None  # the cells of `data` that should be JSON and are not
-
-    def __contains__(self, name: str) -> bool:
-        return name in self.cells
 
     def where(self, wanted: pd.Series) -> "Rows":
         return Rows(self.table, self.cells[wanted], self.delimiter)
@@ -63,47 +49,35 @@ class Rows:
             return self
         records = data.map(_record)
         parsed = records.dropna()
-        fields = pd.DataFrame(parsed.tolist(), parsed.index, dtype=object).rename(columns=_name)
+        fields = pd.DataFrame(parsed.tolist(), parsed.index, dtype=object).rename(
+            columns=header_key
+        )
         fields = fields.loc[:, ~fields.columns.duplicated() & ~fields.columns.isin(self.cells)]
         broken = data[records.isna() & (data != "")]
-        return Rows(self.table, self.cells.join(fields.infer_objects()), ",", broken)
+        return Rows(self.table, self.cells.join(fields.infer_objects()), broken=broken)
 
     def refuse_broken(self) -> None:
         if self.broken is not None:
             refuse(self.broken, self.broken.notna(), "is not JSON. Export the table again.")
 
-    def column(self, *names: str) -> pd.Series:
-        """The first of these that the table has, or else an empty one."""
-        found = (self.cells[name] for name in names if name in self)
-        return next(found, pd.Series(np.nan, self.cells.index, name=names[0]))
-
-    def words(self, *names: str) -> pd.Series:
-        """Text that repeats, as categories. A gap is the empty word."""
-        codes, values = pd.factorize(self.column(*names), use_na_sentinel=False)
-        words = pd.Categorical(["" if pd.isna(v) else spell(v).strip() for v in values])
-        return pd.Series(words.take(codes), self.cells.index, name=self.column(*names).name)
-
-    def coded(self, name: str, meanings: Mapping[str, float]) -> pd.Series:
-        return self.words(name).map(lambda word: meanings.get(tidy(word), np.nan)).astype(float)
-
-    def numbers(self, *names: str) -> pd.Series:
-        if (column := self.column(*names)).dtype.kind in "biuf":
-            return column.astype(float)
-        text = blank_if_missing(column.astype("str"))
-        return to_numbers(text, decimal_mark(text.to_frame(), usual_mark(self.delimiter)))
-
-    def times(self, zone: str, *names: str) -> pd.Series:
-        """In milliseconds."""
+    def milliseconds(self, zone: str, *names: str) -> pd.Series:
+        """Unix times, from a column of dates, of seconds or of milliseconds."""
         column = self.column(*names)
-        if column.dtype.kind not in "iuf":
-            text = blank_if_missing(column.astype("str"))
-            if not is_numeric(text.dropna().head(100)):
-                return (to_times(text, zone=zone) - pd.Timestamp(0)) // pd.Timedelta("1ms")
+        if column.dtype.kind not in "iuf" and _holds_dates(column):
+            return (self.times(*names, zone=zone) - pd.Timestamp(0)) // pd.Timedelta("1ms")
         numbers = self.numbers(*names)
         if (known := numbers[numbers >= FIRST_MILLISECONDS]).size >= 5:
             rounded = (numbers > 0) & (known % SPREADSHEET_STEP == 0).all()
             refuse(column, rounded, "was rounded, as a spreadsheet does. Export the log again.")
         return numbers.where(numbers >= FIRST_MILLISECONDS, 1000 * numbers).round()
+
+
+def _holds_dates(column: pd.Series) -> bool:
+    """Judged by the first 100 filled cells, which mostly lie among the first thousand."""
+    for cells in (column.head(1000), column):
+        if len(filled := blank_if_missing(cells.astype("str")).dropna()) >= 100:
+            break
+    return not is_numeric(filled.head(100))
 
 
 def _record(cell: str | bytes) -> dict[str, Any] | None:
@@ -128,17 +102,13 @@ def tables(path: Path, name: str) -> Iterator[Iterator[Rows]]:
         raise damaged(path, error) from None
 
 
-def _name(header: str) -> str:
-    return tidy(header).replace(" ", "_")
-
-
 def _database_parts(database: sqlite3.Connection, table: str, name: str) -> Iterator[Rows]:
     quoted, first = table.replace('"', '""'), 1
     try:
         for cells in pd.read_sql_query(f'SELECT * FROM "{quoted}"', database, chunksize=PART_ROWS):
             cells.index += first
             first += len(cells)
-            yield Rows(name, cells.rename(columns=_name))
+            yield Rows(name, cells.rename(columns=header_key))
     except (sqlite3.Error, pd.errors.DatabaseError) as error:
         raise InputError(f"It is damaged ({error}). Export it again.") from None
 
@@ -151,7 +121,7 @@ def _text_parts(path: Path, name: str) -> Iterator[Rows]:
     if not top.strip():
         return
     delimiter, above = find_header(top, [*PEOPLE, *DEVICES, *TIMES])
-    names = list(map(_name, next(csv.reader(top.split("\n")[above:], delimiter=delimiter))))
+    names = list(map(header_key, next(csv.reader(top.split("\n")[above:], delimiter=delimiter))))
     # An unnamed or repeated column goes by its number, and one more catches overlong rows.
     columns = [n if n and names.count(n) == 1 else f"#{i}" for i, n in enumerate([*names, ""])]
     with unpacked(path) as file:

@@ -9,8 +9,8 @@ import pandas as pd
 from ennui.companions.anxiety import markers
 from ennui.companions.anxiety.periods import PERIODS, motions
 from ennui.companions.anxiety.settings import Dynamics, Periods
-from ennui.companions.shared.sheet import Sheet
 from ennui.core.errors import InputError
+from ennui.data.sheet import Sheet
 from ennui.data.times import known_zone
 from ennui.streams.apps import Apps
 from ennui.streams.logs import read_logs
@@ -24,7 +24,7 @@ class Markers(NamedTuple):
 
 
 def read_sias(path: str | Path) -> pd.Series:
-    sheet = Sheet(Path(path), *PERSON, "sias")
+    sheet = Sheet.read(path, *PERSON, "sias")
     person, score = sheet.text(*PERSON), sheet.numbers("sias", gaps=True)
     sheet.refuse(score, (score < 0) | (score > 80), "is not a SIAS total, from 0 to 80.")
     rows = pd.DataFrame({"person": person, "sias": score}).dropna().drop_duplicates()

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ennui.companions.shared.sheet import Sheet
 from ennui.core.errors import InputError
 from ennui.data.formats.archives import found_in
+from ennui.data.sheet import Sheet
 
 DIMENSIONS = {"pleasure": "V.Mean.Sum", "arousal": "A.Mean.Sum", "dominance": "D.Mean.Sum"}
 STATES = ["displeased", "pleased", "calm", "aroused", "submissive", "dominant"]
@@ -22,7 +22,7 @@ def read_norms(folder: Path) -> pd.DataFrame:
             raise InputError(
                 f"{folder} must hold one table, Warriner's norms. It has {len(paths)}."
             )
-        sheet = Sheet(paths[0], "word", *DIMENSIONS.values())
+        sheet = Sheet.read(paths[0], "word", *DIMENSIONS.values())
     norms = pd.DataFrame({name: sheet.numbers(column) for name, column in DIMENSIONS.items()})
     return norms.groupby(sheet.text("word").str.lower()).mean()
 

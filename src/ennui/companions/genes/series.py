@@ -8,11 +8,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ennui.companions.shared.files import by_name
-from ennui.companions.shared.sheet import Sheet
 from ennui.core.errors import InputError
-from ennui.data.formats.archives import found_in
+from ennui.data.formats.archives import by_name, found_in
 from ennui.data.formats.files import read_text
+from ennui.data.sheet import Sheet
 
 DREAM4 = re.compile(r"insilico_size(\d+)_(\d+)", re.IGNORECASE)
 DREAM4_TIMES = 21
@@ -35,7 +34,7 @@ class Experiment(NamedTuple):
 
 def read_series(path: str | Path) -> pd.DataFrame:
     """Without a column `replicate`, one begins wherever the time starts again."""
-    sheet = Sheet(path := Path(path), "time", "replicate")
+    sheet = Sheet.read(path := Path(path), "time", "replicate")
     if sheet.has("time") or not DREAM4.search(path.name):
         time = sheet.numbers("time")
     elif len(sheet.cells) % DREAM4_TIMES:
@@ -51,7 +50,7 @@ def read_series(path: str | Path) -> pd.DataFrame:
 
 
 def read_edges(path: str | Path) -> Edges:
-    sheet = Sheet(Path(path), "parent", "child")
+    sheet = Sheet.read(path, "parent", "child")
     return list(zip(sheet.text("parent"), sheet.text("child"), strict=True))
 
 

@@ -16,10 +16,9 @@ from ennui.companions.recommender.recommend import Recommender
 from ennui.companions.recommender.recordings import read_recording
 from ennui.companions.recommender.settings import Settings
 from ennui.companions.recommender.simulate import simulate_music, simulate_recording
-from ennui.companions.shared.files import by_name
 from ennui.companions.shared.run import Run
 from ennui.core.errors import InputError
-from ennui.data.formats.archives import found_in
+from ennui.data.formats.archives import by_name, found_in
 
 # Each table's columns, of which the last is the rating, and the case that it asks about.
 TABLES: dict[str, tuple[dict[str, list[Any]], list[Any]]] = {

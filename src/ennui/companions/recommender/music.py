@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from ennui.companions.shared.sheet import Sheet
 from ennui.core.errors import InputError
 from ennui.data.formats.archives import found_in
+from ennui.data.sheet import Sheet
 
 TRACK = ["track", "cdr_track_num", "externalid", "item_id", "i_id_c", "track_id", "track_uri", "id"]
 TITLE = ["title", "track_name", "music", "name"]
@@ -40,7 +40,7 @@ class Music(NamedTuple):
 
 def read_catalogue(path: str | Path) -> pd.DataFrame:
     """By track: `title`, `arousal` and `valence` from 0 to 1, `tempo`, and any of `OPTIONAL`."""
-    sheet = Sheet(Path(path), *TRACK, "energy", "arousal", "valence", "tempo")
+    sheet = Sheet.read(path, *TRACK, "energy", "arousal", "valence", "tempo")
     track = _ids(sheet.text(*TRACK, *TITLE, gaps=True))
     table = pd.DataFrame({"title": sheet.text(*TITLE, gaps=True) if sheet.has(*TITLE) else track})
     for names in (("arousal", "energy"), ("valence",)):
@@ -54,7 +54,7 @@ def read_catalogue(path: str | Path) -> pd.DataFrame:
     )
     if len(twice := named["track"][named["track"].duplicated()]):
         raise InputError(
-            f"{sheet.path.name} has different tracks called {twice.iloc[0]!r}. Give each its own "
+            f"{sheet.table} has different tracks called {twice.iloc[0]!r}. Give each its own "
             "id in a column `track`."
         )
     return table[~table.index.duplicated()]
@@ -64,7 +64,7 @@ def read_ratings(*paths: str | Path) -> pd.DataFrame:
     """`listener`, `track` and `rating`, with `time` and the mood before listening where known."""
     tables = [pd.DataFrame(columns=list(RATINGS)).astype(RATINGS)]
     for path in paths:
-        sheet = Sheet(Path(path), *LISTENER, *TRACK, *RATING)
+        sheet = Sheet.read(path, *LISTENER, *TRACK, *RATING)
         table = pd.DataFrame({"track": _ids(sheet.text(*TRACK, *TITLE))})
         table["listener"] = (
             _ids(sheet.text(*LISTENER)) if sheet.has(*LISTENER) else _alone(sheet, table)
@@ -118,7 +118,7 @@ def _alone(sheet: Sheet, table: pd.DataFrame) -> str:
     """With no column of listeners there is one, unless tracks are rated again and again."""
     if table["track"].duplicated().mean() > 0.2:
         raise InputError(
-            f"{sheet.path.name} seems to be by several people. Call their column `listener`."
+            f"{sheet.table} seems to be by several people. Call their column `listener`."
         )
     return "you"
 

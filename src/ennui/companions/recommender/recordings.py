@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ennui.companions.shared.sheet import Sheet
 from ennui.core.errors import InputError
 from ennui.data.cells import Mark, to_numbers
 from ennui.data.formats.files import damaged, kind, read_text
 from ennui.data.missing import blank_if_missing
+from ennui.data.sheet import Sheet
 
 CHANNELS = {"ecg": ["ecg", "ekg"], "eda": ["hand gsr", "gsr", "eda"], "emg": ["emg"]}
 # A lead's own name, best for finding beats first: II, then the other limb, chest and Holter leads.
@@ -40,7 +40,7 @@ def read_recording(path: str | Path) -> Recording:
         return from_signals(_wfdb(path.with_suffix(".hea")), path.name)
     if kind(path) in (".txt", ".rr", ".csv") and len(listed := _listed(path)):
         return from_intervals(listed)
-    sheet = Sheet(path, "rr", "time", *CHANNELS)
+    sheet = Sheet.read(path, "rr", "time", *CHANNELS)
     if beats := [name for name in sheet.cells if RR.search(name)]:
         return _by_beat(sheet, beats[0])
     if (ecg := _ecg(list(sheet.cells))) is None:

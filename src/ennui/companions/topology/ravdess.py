@@ -8,8 +8,8 @@ import librosa
 import numpy as np
 import soundfile
 
-from ennui.companions.shared.sheet import Sheet
 from ennui.core.errors import InputError
+from ennui.data.sheet import Sheet
 
 CREDIT = "RAVDESS (Livingstone and Russo 2018), Zenodo 1188976, CC BY-NC-SA 4.0"
 EMOTIONS = ["neutral", "calm", "happy", "sad", "angry", "fearful", "disgust", "surprised"]
@@ -60,7 +60,7 @@ def read_clip(path: str | Path, silence_db: float = 25) -> np.ndarray:
 
 def read_track(path: str | Path) -> Track:
     """OpenFace marks a lost frame by `success`, or by zeros where that column was left out."""
-    sheet = Sheet(path := Path(path), "frame", "x_0", "y_0")
+    sheet = Sheet.read(path := Path(path), "frame", "x_0", "y_0")
     axes = [[sheet.numbers(f"{a}_{n}", gaps=True) for n in range(LANDMARKS)] for a in "xy"]
     points = np.array(axes).T
     tracked = np.ptp(points, axis=1).min(axis=1) > 0  # and not NaN

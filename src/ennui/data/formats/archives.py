@@ -33,6 +33,16 @@ def found_in(folder: Path, *globs: str) -> Iterator[list[Path]]:
         yield sorted(found, key=lambda path: path.name)
 
 
+def by_name(paths: list[Path]) -> dict[str, Path]:
+    """Files by lower-case name. One that lies both in its archive and beside it counts once."""
+    found: dict[str, Path] = {}
+    for path in paths:
+        first = found.setdefault(path.name.lower(), path)
+        if first != path and first.read_bytes() != path.read_bytes():
+            raise InputError(f"Two different files are called {path.name}. Rename one.")
+    return found
+
+
 def _wanted(path: str, globs: tuple[str, ...] | list[str]) -> bool:
     """Hidden files are the litter of macOS."""
     name = PurePosixPath(path).name.lower()
