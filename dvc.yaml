@@ -1,30 +1,32 @@
 # Fitting stages write tables to results/. Chapters read them and write to reports/.
 # Nothing is cached or pushed: `dvc repro` in a fresh clone computes it all.
-# Outputs in reports/ persist, and src/ennui/core/outputs.py clears them: it spares a user's files.
+# Outputs in reports/ persist, and ennui clears them: it spares a user's files.
 
 stages:
+  code:
+    desc: A fingerprint of the code that each stage imports, on which that stage depends
+    cmd: python -m ennui.stage code
+    deps: [src/ennui, notebooks, requirements.txt]
+    params: [models, boosters]
+    outs:
+      - results/code: &plain {cache: false}
+
   table:
     desc: Read and clean the input
     cmd: python -m ennui.stage table
     deps:
+      - results/code/table
       - ${data.path}
-      - src/stage.py
-      - src/ennui/core
-      - src/ennui/data
-      - src/ennui/stages/table.py
     params: [data]
     outs:
-      - results/table: &plain {cache: false}
+      - results/table: *plain
 
   folds:
     desc: Give every row its class and its folds
     cmd: python -m ennui.stage folds
     deps:
+      - results/code/folds
       - results/table
-      - src/stage.py
-      - src/ennui/core
-      - src/ennui/evaluation/folds.py
-      - src/ennui/stages/folds.py
     params:
       - seed
       - threshold
@@ -36,17 +38,8 @@ stages:
     desc: The SVM grid under four binnings of the rating
     cmd: python -m ennui.stage targets
     deps:
+      - results/code/targets
       - results/table
-      - src/stage.py
-      - src/ennui/core
-      - src/ennui/data/table.py
-      - src/ennui/evaluation/approaches/scaling.py
-      - src/ennui/evaluation/folds.py
-      - src/ennui/evaluation/targets.py
-      - src/ennui/models/__init__.py
-      - src/ennui/models/shared
-      - src/ennui/models/svm.py
-      - src/ennui/stages/targets.py
     params:
       - seed
       - approaches.missing_code
@@ -59,14 +52,9 @@ stages:
     desc: Scale, with the missing code left in
     cmd: python -m ennui.stage approach1
     deps:
+      - results/code/approach1
       - results/table
       - results/folds.parquet
-      - src/stage.py
-      - src/ennui/core
-      - src/ennui/data/table.py
-      - src/ennui/evaluation/approaches/scaling.py
-      - src/ennui/evaluation/folds.py
-      - src/ennui/stages/approach1.py
     params: [approaches.missing_code]
     outs:
       - results/approaches/1: *plain
@@ -75,18 +63,9 @@ stages:
     desc: Clip outliers, predict missing values and scale
     cmd: python -m ennui.stage approach2
     deps:
+      - results/code/approach2
       - results/table
       - results/folds.parquet
-      - src/stage.py
-      - src/ennui/core
-      - src/ennui/data/table.py
-      - src/ennui/evaluation/approaches/imputation.py
-      - src/ennui/evaluation/approaches/scaling.py
-      - src/ennui/evaluation/folds.py
-      - src/ennui/models/__init__.py
-      - src/ennui/models/shared/family.py
-      - src/ennui/models/shared/space.py
-      - src/ennui/stages/approach2.py
     params:
       - seed
       - approaches.fence
@@ -98,22 +77,9 @@ stages:
     desc: Keep the features that XGBoost finds important
     cmd: python -m ennui.stage approach3
     deps:
+      - results/code/approach3
       - results/approaches/2
       - results/folds.parquet
-      - src/stage.py
-      - src/ennui/core
-      - src/ennui/data/table.py
-      - src/ennui/evaluation/approaches/relative.py
-      - src/ennui/evaluation/approaches/selection.py
-      - src/ennui/evaluation/folds.py
-      - src/ennui/evaluation/metrics.py
-      - src/ennui/evaluation/nested.py
-      - src/ennui/models/__init__.py
-      - src/ennui/models/shared/family.py
-      - src/ennui/models/shared/space.py
-      - src/ennui/search
-      - src/ennui/stages/approach3.py
-      - src/ennui/stages/prepared.py
     params:
       - seed
       - shuffle
@@ -128,22 +94,10 @@ stages:
       desc: The genetic search of one family
       cmd: python -m ennui.stage search ${key}
       deps:
+        - results/code/search-${key}
         - results/approaches
         - results/folds.parquet
         - results/table
-        - src/stage.py
-        - src/ennui/core
-        - src/ennui/data/table.py
-        - src/ennui/evaluation/approaches/relative.py
-        - src/ennui/evaluation/folds.py
-        - src/ennui/evaluation/metrics.py
-        - src/ennui/evaluation/nested.py
-        - src/ennui/models/${key}.py
-        - src/ennui/models/__init__.py
-        - src/ennui/models/shared
-        - src/ennui/search
-        - src/ennui/stages/prepared.py
-        - src/ennui/stages/search.py
       params:
         - seed
         - shuffle
@@ -158,18 +112,8 @@ stages:
     desc: The model to boost in each approach and scope
     cmd: python -m ennui.stage bases
     deps:
+      - results/code/bases
       - results/models
-      - src/stage.py
-      - src/ennui/core
-      - src/ennui/evaluation/folds.py
-      - src/ennui/evaluation/intervals.py
-      - src/ennui/evaluation/metrics.py
-      - src/ennui/evaluation/nested.py
-      - src/ennui/evaluation/scoring.py
-      - src/ennui/models/__init__.py
-      - src/ennui/models/shared
-      - src/ennui/search
-      - src/ennui/stages/bases.py
     params: [models]
     outs:
       - results/boosters/bases.json: *plain
@@ -180,21 +124,11 @@ stages:
       desc: The genetic search of a family that boosts another
       cmd: python -m ennui.stage search ${key}
       deps:
+        - results/code/search-${key}
         - results/approaches
         - results/boosters/bases.json
         - results/folds.parquet
         - results/table
-        - src/stage.py
-        - src/ennui/core
-        - src/ennui/data/table.py
-        - src/ennui/evaluation/approaches/relative.py
-        - src/ennui/evaluation/folds.py
-        - src/ennui/evaluation/metrics.py
-        - src/ennui/evaluation/nested.py
-        - src/ennui/models
-        - src/ennui/search
-        - src/ennui/stages/prepared.py
-        - src/ennui/stages/search.py
       params:
         - seed
         - shuffle
@@ -209,21 +143,11 @@ stages:
     desc: Select a model, and score everything with the baselines
     cmd: python -m ennui.stage scores
     deps:
+      - results/code/scores
       - results/boosters
       - results/folds.parquet
       - results/models
       - results/table/about.json
-      - src/stage.py
-      - src/ennui/core
-      - src/ennui/evaluation/folds.py
-      - src/ennui/evaluation/intervals.py
-      - src/ennui/evaluation/metrics.py
-      - src/ennui/evaluation/nested.py
-      - src/ennui/evaluation/scoring.py
-      - src/ennui/models/__init__.py
-      - src/ennui/models/shared
-      - src/ennui/search
-      - src/ennui/stages/scores.py
     params: [shuffle, models, boosters]
     outs:
       - results/selection: *plain
@@ -235,6 +159,7 @@ stages:
     desc: The audit's checks, refits and tests
     cmd: python -m ennui.stage audit
     deps:
+      - results/code/audit
       - reports/scores.csv
       - results/approaches
       - results/boosters
@@ -242,15 +167,6 @@ stages:
       - results/models
       - results/selection
       - results/table
-      - src/stage.py
-      - src/ennui/core
-      - src/ennui/data/table.py
-      - src/ennui/evaluation
-      - src/ennui/models
-      - src/ennui/search
-      - src/ennui/stages/audit.py
-      - src/ennui/stages/prepared.py
-      - src/ennui/stages/walk.py
     params:
       - seed
       - shuffle
@@ -267,22 +183,9 @@ stages:
     desc: Tune, score and convert the network for a phone
     cmd: python -m ennui.stage export
     deps:
+      - results/code/export
       - results/folds.parquet
       - results/table
-      - src/stage.py
-      - src/ennui/core
-      - src/ennui/data
-      - src/ennui/evaluation
-      - src/ennui/models/__init__.py
-      - src/ennui/models/ann.py
-      - src/ennui/models/shared
-      - src/ennui/phone/__init__.py
-      - src/ennui/phone/convert.py
-      - src/ennui/phone/inputs.py
-      - src/ennui/phone/network.py
-      - src/ennui/search
-      - src/ennui/stages/export.py
-      - src/ennui/stages/prepared.py
     params:
       - seed
       - mutation
@@ -297,15 +200,9 @@ stages:
   exploration:
     cmd: python -m ennui.stage chapter notebooks/01_exploration.ipynb exploration
     deps:
+      - results/code/chapter-01_exploration
       - notebooks/01_exploration.ipynb
       - results/table
-      - src/ennui/data/table.py
-      - src/stage.py
-      - src/ennui/core
-      - src/ennui/report/exploration.py
-      - src/ennui/report/linked
-      - src/ennui/report/page
-      - src/ennui/stages/chapter.py
     params:
       - subject
       - credit
@@ -322,16 +219,10 @@ stages:
   preparation:
     cmd: python -m ennui.stage chapter notebooks/02_preparation.ipynb preparation
     deps:
+      - results/code/chapter-02_preparation
       - notebooks/02_preparation.ipynb
       - data/published
       - results/table
-      - src/ennui/data/table.py
-      - src/ennui/evaluation/approaches/scaling.py
-      - src/stage.py
-      - src/ennui/core
-      - src/ennui/report/preparation.py
-      - src/ennui/report/page
-      - src/ennui/stages/chapter.py
     params:
       - subject
       - credit
@@ -347,16 +238,11 @@ stages:
   binnings:
     cmd: python -m ennui.stage chapter notebooks/03_targets.ipynb targets
     deps:
+      - results/code/chapter-03_targets
       - notebooks/03_targets.ipynb
       - data/published
       - results/table
       - results/targets
-      - src/ennui/data/table.py
-      - src/stage.py
-      - src/ennui/core
-      - src/ennui/report/targets.py
-      - src/ennui/report/page
-      - src/ennui/stages/chapter.py
     params:
       - subject
       - credit
@@ -377,17 +263,11 @@ stages:
     do:
       cmd: python -m ennui.stage chapter notebooks/04_approach.ipynb approach_${item} approach=${item}
       deps:
+        - results/code/chapter-04_approach
         - notebooks/04_approach.ipynb
         - data/published
         - results/approaches/${item}
         - results/table
-        - src/ennui/data/table.py
-        - src/ennui/evaluation/approaches/scaling.py
-        - src/stage.py
-        - src/ennui/core
-        - src/ennui/report/approach.py
-        - src/ennui/report/page
-        - src/ennui/stages/chapter.py
       params:
         - subject
         - credit
@@ -407,6 +287,7 @@ stages:
     do: &model
       cmd: python -m ennui.stage chapter notebooks/05_model.ipynb ${key} model=${key}
       deps:
+        - results/code/chapter-05_model
         - notebooks/05_model.ipynb
         - notebooks/models.yaml
         - data/published
@@ -415,11 +296,6 @@ stages:
         - results/folds.parquet
         - results/models
         - results/table/about.json
-        - src/stage.py
-        - src/ennui/core
-        - src/ennui/report/model.py
-        - src/ennui/report/page
-        - src/ennui/stages/chapter.py
       params:
         - subject
         - credit
@@ -440,17 +316,13 @@ stages:
   comparison:
     cmd: python -m ennui.stage chapter notebooks/06_comparison.ipynb comparison
     deps:
+      - results/code/chapter-06_comparison
       - notebooks/06_comparison.ipynb
       - data/published
       - reports/scores.csv
       - reports/thesis_size
       - results/selection
       - results/table/about.json
-      - src/stage.py
-      - src/ennui/core
-      - src/ennui/report/comparison.py
-      - src/ennui/report/page
-      - src/ennui/stages/chapter.py
     params:
       - subject
       - credit
@@ -466,17 +338,12 @@ stages:
   audit:
     cmd: python -m ennui.stage chapter notebooks/07_audit.ipynb audit
     deps:
+      - results/code/chapter-07_audit
       - notebooks/07_audit.ipynb
       - reports/scores.csv
       - results/audit
       - results/folds.parquet
       - results/table/about.json
-      - src/ennui/data/table.py
-      - src/stage.py
-      - src/ennui/core
-      - src/ennui/report/audit.py
-      - src/ennui/report/page
-      - src/ennui/stages/chapter.py
     params:
       - subject
       - credit
@@ -492,20 +359,12 @@ stages:
   deployment:
     cmd: python -m ennui.stage chapter notebooks/08_deployment.ipynb deployment
     deps:
+      - results/code/chapter-08_deployment
       - notebooks/08_deployment.ipynb
       - reports/scores.csv
       - results/export
       - results/folds.parquet
       - results/table
-      - src/stage.py
-      - src/ennui/core
-      - src/ennui/data
-      - src/ennui/evaluation
-      - src/ennui/phone
-      - src/ennui/report/deployment.py
-      - src/ennui/report/model_card.py
-      - src/ennui/report/page
-      - src/ennui/stages/chapter.py
     params:
       - subject
       - credit
@@ -529,18 +388,27 @@ stages:
       desc: A chapter on results that were computed elsewhere and committed
       cmd: python -m ennui.stage chapter notebooks/${item}/${item}.ipynb ${item}
       deps:
+        - results/code/chapter-${item}
         - notebooks/${item}/${item}.ipynb
         - data/published
         - reports/${item}
         - reports/thesis_size
-        - src/stage.py
-        - src/ennui/core
-        - src/ennui/report/${item}.py
-        - src/ennui/report/claims.py
-        - src/ennui/report/page
-        - src/ennui/stages/chapter.py
       outs:
         - reports/chapters/${item}.ipynb: *kept
+        - reports/figures/${item}: *kept
+        - reports/tables/${item}: *kept
+
+  companion:
+    foreach: [anxiety, fdcn, genes, recommender, topology]
+    do:
+      desc: A companion's chapters, from the results that `make companions` stored
+      cmd: python -m ennui.stage companion_chapters ${item}
+      deps:
+        - results/code/chapter-${item}
+        - notebooks/companions/${item}/${item}.ipynb
+        - reports/${item}
+      outs:
+        - reports/chapters/${item}: *kept
         - reports/figures/${item}: *kept
         - reports/tables/${item}: *kept
 
@@ -548,15 +416,11 @@ stages:
     desc: Bind the executed notebooks into a site
     cmd: python -m ennui.stage book
     deps:
+      - results/code/book
       - reports/chapters
       - reports/scores.csv
       - results/folds.parquet
       - results/table/about.json
-      - src/stage.py
-      - src/ennui/core
-      - src/ennui/report/book
-      - src/ennui/report/page
-      - src/ennui/stages/book.py
     params:
       - subject
       - credit

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
+from ennui.cli.progress import showing
 from ennui.core.errors import InputError
 from ennui.core.writing import write_text
 from ennui.data.formats.typed import as_cells, declared_order
@@ -35,9 +36,11 @@ def run(
             `scale=(1, 7)`, `drop=["ema_*"]`, `models=["logistic"]` and `profile="quick"`.
     """
     changes = _changes(table, options)
-    with _on_disk(table) as path, TemporaryDirectory() as scratch:
+    with _on_disk(table) as path, TemporaryDirectory() as scratch, showing():
         until = "scores" if out is None else None
-        study = project.run(Path(out or scratch).expanduser(), path, changes, scheduler, until)
+        study = project.run(
+            Path(out or scratch).expanduser(), path, changes, scheduler, until, print
+        )
         return pd.read_csv(study.reports / "scores.csv", dtype={"approach": "Int64"})
 
 

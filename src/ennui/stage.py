@@ -1,7 +1,4 @@
-"""Run one stage of dvc.yaml: `python src/stage.py NAME [ARGUMENT]...`, from the study's folder.
-
-As a script in src/, it imports the code beside it: the same files that DVC watches.
-"""
+"""Run one stage of dvc.yaml, from the study's folder: python -m ennui.stage NAME [ARGUMENT]..."""
 
 import gc
 import importlib
@@ -21,19 +18,28 @@ def main(name: str, *arguments: str) -> None:
     # joblib replaces a worker that has grown, as by importing TensorFlow. No work is lost.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs")
 
+    from ennui.cli.progress import showing
     from ennui.core import lock
     from ennui.core.errors import InputError
     from ennui.core.study import Study
-    from ennui.pipeline import outputs
+    from ennui.pipeline import events, outputs
 
     study = Study(Path.cwd())
+    events.send(stage=os.environ.get("DVC_STAGE", name))
     lock.start_stage(study)
     try:
         stage = importlib.import_module(f"ennui.pipeline.stages.{name}")
-        with outputs.replacing(study, outputs.of_stage(name, *arguments)):
+        with (
+            showing(events.Forwarder()),
+            outputs.replacing(study, outputs.of_stage(name, *arguments)),
+        ):
             stage.run(study, *arguments)
     except InputError as error:
+        events.send(refusal=str(error))
         sys.exit(f"Error: {error}")
+    except Exception as error:
+        events.send(crash=f"{type(error).__name__}: {error}".splitlines()[0])
+        raise
     gc.freeze()  # so that the exit does not search every library for garbage
 
 

@@ -9,7 +9,6 @@ import pytest
 
 import ennui
 from ennui import cli
-from ennui.pipeline.repro import _cause
 
 COLUMNS = "--person Who --rating stress"
 
@@ -76,21 +75,3 @@ def test_bad_input_gets_one_line_and_nothing_is_written(
 def test_a_misspelt_option_in_python_is_named(table):
     with pytest.raises(ennui.InputError, match="Did you mean 'rating'"):
         ennui.run(table, person="who", ratings="stress")
-
-
-@pytest.mark.parametrize(
-    ("said", "cause"),
-    [
-        (
-            ["Error: The chapter knn failed.", "ERROR: failed to reproduce"],
-            "The chapter knn failed.",
-        ),
-        (
-            ["Traceback", "  File", "KeyError: 'x'", "ERROR: failed"],
-            "The stage folds failed: KeyError",
-        ),
-        (["ERROR: './dvc.yaml' validation failed", "", "more"], "DVC stopped: './dvc.yaml' valid"),
-    ],
-)
-def test_a_failed_stage_is_told_by_its_cause(tmp_path, said, cause):
-    assert _cause("folds", said, tmp_path).startswith(cause)

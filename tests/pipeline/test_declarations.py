@@ -1,8 +1,11 @@
 """What dvc.yaml says that a stage depends on is what the stage really uses."""
 
-import ast
 import copy
 import json
+import re
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -11,107 +14,132 @@ from dvc.repo import Repo
 from ennui import models
 from ennui.core.errors import InputError
 from ennui.core.params import Section, read_yaml, validate
+from ennui.core.study import Study
 from ennui.data.simulate import simulate
 from ennui.pipeline import outputs
+from ennui.pipeline.fingerprints import PACKAGE, PLUMBING, imports_in, source_files
+from ennui.pipeline.stages import code
 
 ROOT = Path(__file__).parents[2]
-SOURCE = ROOT / "src"
+LAYERS = "core data streams models search evaluation deploy plots report companions pipeline cli"
+LOADED = """
+import importlib, json, sys
+from ennui import models
+for name in sys.argv[1:]:
+    models.get_family(name) if name in models.names() else importlib.import_module(name)
+print(json.dumps([m.__file__ for n, m in sys.modules.items() if n.startswith("ennui.")]))
+"""
 
 
 @pytest.fixture(scope="module")
-def every_stage():
+def stages():
     with Repo(str(ROOT), config={"core": {"no_scm": True}}) as repo:
-        return [stage for stage in repo.index.stages if stage.cmd]
+        return {stage.addressing: stage for stage in repo.index.stages if stage.cmd}
 
 
-@pytest.fixture(scope="module")
-def stages(every_stage):
-    return {stage.name: stage for stage in every_stage if Path(stage.path).parent == ROOT}
+def arguments(stage):
+    return stage.cmd.split()[3:]
 
 
-def imported_by(code):
-    """The project's own files that some code imports."""
-    for node in ast.walk(ast.parse(code)):
-        names = [alias.name for alias in getattr(node, "names", []) if isinstance(alias, ast.alias)]
-        if isinstance(node, ast.ImportFrom):
-            names = [f"{node.module}.{name}" for name in names]
-        for name in names:
-            parts = name.split(".")
-            for depth in range(1, len(parts) + 1):
-                path = SOURCE.joinpath(*parts[:depth])
-                yield from filter(Path.exists, [path.with_suffix(".py"), path / "__init__.py"])
+@pytest.fixture
+def changed_by(tmp_path):
+    """The fingerprints that change when a copy of the package, or its study, is edited."""
+    shutil.copytree(PACKAGE, tmp_path / "ennui", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(ROOT / "notebooks", tmp_path / "notebooks")
+    shutil.copy(ROOT / "params.yaml", tmp_path)
+
+    def taken():
+        subprocess.run([sys.executable, "-m", "ennui.stage", "code"], cwd=tmp_path, check=True)
+        return {path.name: path.read_text() for path in tmp_path.glob("results/code/*")}
+
+    def edit(name, text="\n# edited\n"):
+        with (tmp_path / name).open("a") as file:
+            file.write(text)
+        before = dict(last)
+        last.update(taken())
+        return {name for name in last if last[name] != before.get(name)}
+
+    last = taken()
+    return edit
 
 
-def needed_by(command):
-    _, script, name, *arguments = command.split()
-    pending = [ROOT / script, SOURCE / "ennui" / "stages" / f"{name}.py"]
-    if name == "search":
-        pending.append(SOURCE / "ennui" / "models" / f"{arguments[0]}.py")
-    if name == "companion":
-        pending.append(SOURCE / "ennui" / "companions" / arguments[0] / f"{arguments[1]}.py")
-    if name == "companion_chapters":
-        arguments = [f"notebooks/companions/{arguments[0]}/{arguments[0]}.ipynb"]
-    if name in ("chapter", "companion_chapters"):
-        cells = json.loads((ROOT / arguments[0]).read_bytes())["cells"]
-        for cell in (cell for cell in cells if cell["cell_type"] == "code"):
-            pending += imported_by("".join(cell["source"]))
-    found = set()
-    while pending:
-        if (path := pending.pop()) not in found:
-            found.add(path)
-            pending += imported_by(path.read_bytes())
-    found.remove(SOURCE / "ennui" / "__init__.py")  # it only names what Python users import
-    return {path for path in found if len(ast.parse(path.read_bytes()).body) > 1}
+def test_an_edit_reruns_only_the_stages_that_use_it(changed_by, tmp_path):
+    assert changed_by("ennui/core/lock.py") == set()
+    assert changed_by("ennui/models/svm/svm.py") == {
+        "search-svm",
+        "search-adaboost",
+        "targets",
+        "audit",
+    }
+    assert changed_by("ennui/models/cluster/spectral.py") == {"search-spectral", "audit"}
+    assert changed_by("ennui/report/targets.py") == {"chapter-03_targets"}
+    assert changed_by("ennui/pipeline/book/layout.html") == {"book"}
+    assert all(name.startswith(("chapter-", "book")) for name in changed_by("ennui/plots/style.py"))
+    params = tmp_path / "params.yaml"
+    params.write_text(params.read_text().replace("  knn: {}", "  knn: {}\n  mine: {}"))
+    assert changed_by("ennui/models/linear/mine.py", "\nFAMILY = None\n") == {
+        "search-mine",
+        "audit",
+    }
 
 
-def test_declared_dependencies_cover_the_imports(every_stage):
-    watching = [stage for stage in every_stage if not stage.always_changed]
-    assert len(watching) > 80
-    for stage in watching:
-        declared = [Path(dependency.fs_path) for dependency in stage.deps]
-        missed = [p for p in needed_by(stage.cmd) if not any(p.is_relative_to(d) for d in declared)]
-        assert not missed, stage.addressing
+@pytest.mark.parametrize(
+    ("name", "loaded"),
+    [("table", []), ("search-svm", ["svm"]), ("targets", ["svm"]), ("audit", ["knn", "tree"])],
+)
+def test_a_fingerprint_covers_what_python_really_imports(name, loaded):
+    modules = code.fitting_code(Study(ROOT))[name]
+    found = subprocess.check_output([sys.executable, "-c", LOADED, modules[0], *loaded])
+    plumbing = {
+        PACKAGE.parent.joinpath(*module.split(".")).with_suffix(".py") for module in PLUMBING
+    }
+    assert set(map(Path, json.loads(found))) - plumbing <= source_files(modules)
 
 
-def test_no_fitting_stage_depends_on_a_notebook_or_on_report_code(stages):
-    fitting = [s for s in stages.values() if s.cmd.split()[2] not in ("chapter", "book")]
-    assert len(fitting) == 28
-    for dependency in (d.def_path for stage in fitting for d in stage.deps):
-        assert not dependency.startswith(("notebooks", "reports/chapters", "src/ennui/report"))
+def test_each_stage_depends_on_its_own_fingerprint_and_on_no_source_file(stages):
+    written = code.fitting_code(Study(ROOT)) | code.drawing_code(Study(ROOT))
+    for stage in (stage for name, stage in stages.items() if name != "code"):
+        name, *rest = arguments(stage)
+        if name in ("search", "chapter", "companion_chapters"):
+            name = f"{name.removeprefix('companion_').removesuffix('s')}-{Path(rest[0]).stem}"
+        own = [d.def_path for d in stage.deps if d.def_path.startswith(("results/code", "src"))]
+        assert (own, name in written) == ([f"results/code/{name}"], True)
 
 
-@pytest.mark.filterwarnings("ignore:_NoneStep")  # DVC's own use of pygtrie
-def test_the_main_pipeline_reaches_only_the_companions_chapters(stages):
-    """It must need neither their data nor their libraries."""
-    index, found, pending = stages["book"].repo.index, set(), list(stages.values())
-    while pending:
-        found.add(stage := pending.pop())
-        pending += set(index.graph.successors(stage)) - found
-    others = [stage for stage in found if stage.cmd and stage.name not in stages]
-    assert [stage.name for stage in others] == ["chapters"] * 5
-    for stage in [*others, *stages.values()]:
-        assert not any(
-            p.is_relative_to(SOURCE / "ennui" / "companions") for p in needed_by(stage.cmd)
-        )
+def test_the_main_pipeline_needs_no_companions_data_or_libraries(stages):
+    assert not [name for name, stage in stages.items() if stage.always_changed or ":" in name]
+    for name, modules in code.drawing_code(Study(ROOT)).items():
+        imported = {n for p in source_files(modules) if p.suffix == ".py" for n in imports_of(p)}
+        assert not imported & {"gudhi", "librosa", "soundfile", "wfdb", "neurokit2"}, name
 
 
-def test_dvc_deletes_no_report_and_the_stage_clears_the_same_ones(every_stage):
-    for stage in every_stage:
+def test_dvc_deletes_no_report_and_the_stage_clears_the_same_ones(stages):
+    for stage in stages.values():
         reports = [out for out in stage.outs if out.def_path.startswith("reports/")]
         assert all(out.persist for out in reports), stage.addressing
-        if not stage.always_changed:
-            cleared = [f"reports/{name}" for name in outputs.of_stage(*stage.cmd.split()[2:])]
-            assert sorted(out.def_path for out in reports) == sorted(cleared)
+        cleared = [f"reports/{name}" for name in outputs.of_stage(*arguments(stage))]
+        assert sorted(out.def_path for out in reports) == sorted(cleared)
 
 
-def test_imports_run_one_way():
-    layers = ["core", "data", "models", "search", "evaluation", "phone", "report"]
+def imports_of(path):
+    return set(imports_in(path.read_text(encoding="utf-8")))
+
+
+def test_imports_run_one_way_through_every_package():
+    layers = LAYERS.split()
+    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} == set(layers)
     for height, layer in enumerate(layers):
-        for path in (SOURCE / "ennui" / layer).rglob("*.py"):
-            used = {
-                p.relative_to(SOURCE / "ennui").parts[0] for p in imported_by(path.read_bytes())
-            }
-            assert used <= {"__init__.py", *layers[: height + 1]}, path
+        for path in (PACKAGE / layer).rglob("*.py"):
+            used = {name.split(".")[1] for name in imports_of(path) if name.startswith("ennui.")}
+            assert used <= set(layers[: height + 1]), path
+
+
+def test_only_the_command_line_prints():
+    for layer in LAYERS.split()[:-1]:
+        for path in (PACKAGE / layer).rglob("*.py"):
+            assert not re.search(r"(?m)^\s*(return )?print\(", path.read_text(encoding="utf-8")), (
+                path
+            )
 
 
 class Watched:
@@ -137,7 +165,7 @@ def test_fitting_stages_declare_the_keys_that_they_read_and_no_others(stages, in
     for name in order.split():
         read = set()
         vars(study)["params"] = Watched(params, read)
-        study.stage(*stages[name].cmd.split()[2:])
+        study.stage(*arguments(stages[name]))
         declared = {key for dependency in stages[name].params for key in dependency.params}
         if "@" in name:  # a search looks up its own entry in these two
             read = read - {"models", "boosters"}

@@ -40,9 +40,9 @@ def early(tmp_path):
     """A study with no record, whose outputs only dvc.lock knows."""
     put(tmp_path / "reports", FIRST)
     outs = ", ".join(f"{{reports/{name}: {{cache: false}}}}" for name in OUTPUTS)
-    pipeline = f"stages: {{a: {{cmd: x, deps: [src/stage.py], outs: [{outs}]}}}}"
+    pipeline = f"stages: {{a: {{cmd: python src/stage.py, outs: [{outs}]}}}}"
     config = WRITTEN[".dvc/config"].decode()
-    put(tmp_path, {"dvc.yaml": pipeline, "src/stage.py": "early", ".dvc/config": config})
+    put(tmp_path, {"dvc.yaml": pipeline, ".dvc/config": config})
     lock(tmp_path)
     return Study(tmp_path)
 
@@ -54,11 +54,6 @@ def lock(root):
         stage.dump(update_pipeline=False)
 
 
-def upgrade(study):
-    put(study.root, {"src/stage.py": "today", "src/ennui/pipeline/written.py": ""})
-    return study
-
-
 @pytest.fixture
 def recorded(tmp_path):
     rerun(study := Study(tmp_path), FIRST)
@@ -67,23 +62,25 @@ def recorded(tmp_path):
 
 @pytest.fixture(params=["recorded", "early"])
 def study(request):
-    return upgrade(request.getfixturevalue(request.param))
+    return request.getfixturevalue(request.param)
 
 
-def test_stale_files_go_and_added_ones_stay(study, capsys):
+def test_stale_files_go_and_added_ones_stay(study, caplog):
+    caplog.set_level("INFO")
     put(study.reports, MINE)
     for _ in range(2):
         assert rerun(study, SECOND) == (SECOND | MINE, {})
     assert rerun(study, {}) == (MINE, {})
-    assert (capsys.readouterr().out, (study.root / "set-aside").exists()) == ("", False)
+    assert (caplog.text, (study.root / "set-aside").exists()) == ("", False)
 
 
-def test_edits_are_set_aside_and_never_overwritten(study, capsys):
+def test_edits_are_set_aside_and_never_overwritten(study, caplog):
+    caplog.set_level("INFO")
     put(study.reports, edits := dict.fromkeys(FIRST, "edit"))
     assert rerun(study, SECOND) == (SECOND, edits)
     put(study.reports, {"page.html": "again"})
     assert rerun(study, SECOND) == (SECOND, edits | {"page.2.html": "again"})
-    said = capsys.readouterr().out
+    said = caplog.text
     assert all(str(study.root / "set-aside" / name) in said for name in [*edits, "page.2.html"])
 
     subprocess.run(["git", "init", "--quiet"], cwd=study.root, check=True)
@@ -126,14 +123,9 @@ with outputs.replacing(study.Study(pathlib.Path.cwd()), {OUTPUTS}):
 @pytest.mark.parametrize("damage", [lambda path: path.unlink(), lambda path: path.write_text("<<")])
 def test_without_its_record_todays_lock_does_not_claim_added_files(early, damage):
     put(early.reports, MINE)
-    rerun(upgrade(early), SECOND)
+    rerun(early, SECOND)
+    pipeline = early.root / "dvc.yaml"
+    pipeline.write_text(pipeline.read_text().replace("src/stage.py", "-m ennui.stage"))
     lock(early.root)
     damage(written.path(early))
     assert rerun(early, SECOND) == (SECOND | MINE, {})
-
-
-def test_a_study_that_keeps_its_early_code_is_backed_up_before_dvc_empties_it(early):
-    put(early.reports, own := MINE | {"page.html": "edit"})
-    with outputs.despite_dvc(early):
-        shutil.rmtree(early.reports)
-    assert held(early.root / "set-aside") == own

@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+from importlib.metadata import version
 
 import numpy as np
 import pandas as pd
@@ -67,10 +68,8 @@ def test_a_two_valued_rating_is_used_as_it_is_on_any_scale(tmp_path, table):
 
 
 def test_a_code_for_no_answer_does_not_become_the_positive_class(tmp_path, table):
-    pd.read_csv(table).replace({"stress": {7: 99}}).to_csv(table, index=False)
-    assert project.run(tmp_path / "customary", table, COLUMNS).params.threshold == 3.5
-    pd.read_csv(table).replace({"stress": {99: 55}}).to_csv(table, index=False)
-    with pytest.raises(InputError, match="jump from 6 to 55"):
+    pd.read_csv(table).replace({"stress": {7: 55}}).to_csv(table, index=False)
+    with pytest.raises(InputError, match="from 1 to 6, apart from 55"):
         project.run(tmp_path / "out", table, COLUMNS)
     named = {"data": COLUMNS["data"] | {"missing": [55]}}
     assert project.run(tmp_path / "named", table, named).params.data.sentinels == [-999, 55]
@@ -116,7 +115,11 @@ def test_columns_without_a_table_are_refused(tmp_path):
 
 def test_an_upgrade_replaces_outdated_files_and_keeps_edited_ones(tmp_path, monkeypatch):
     out, newer = tmp_path / "out", project.files.template()
-    older = newer | {"dvc.yaml": b"old", "notebooks/models.yaml": b"old", "src/gone.py": b"old"}
+    older = newer | {
+        "dvc.yaml": b"old",
+        "notebooks/models.yaml": b"old",
+        "notebooks/gone.py": b"old",
+    }
     with monkeypatch.context() as patch:
         patch.setattr(project.files, "template", lambda: older)
         project.run(out)
@@ -124,47 +127,14 @@ def test_an_upgrade_replaces_outdated_files_and_keeps_edited_ones(tmp_path, monk
     project.run(out)
     assert (out / "dvc.yaml").read_bytes() == newer["dvc.yaml"]
     assert (out / "notebooks/models.yaml").read_bytes() == b"mine"
-    assert not (out / "src/gone.py").exists()
+    assert not (out / "notebooks/gone.py").exists()
 
 
-def test_two_versions_of_the_code_are_not_mixed(tmp_path, monkeypatch):
-    out, newer = tmp_path / "out", project.files.template()
-    style, other = "src/ennui/plots/style.py", "src/ennui/report/model.py"
-    with monkeypatch.context() as patch:
-        patch.setattr(project.files, "template", lambda: newer | {style: b"old", other: b"old"})
-        project.run(out)
-    (out / style).write_bytes(b"mine")
-    assert project.run(out, None, {"seed": 2}).params.seed == 2
-    assert [(out / name).read_bytes() for name in (style, other)] == [b"mine", b"old"]
-    (out / style).unlink()
-    project.run(out)
-    assert [(out / name).read_bytes() for name in (style, other)] == [newer[style], newer[other]]
-
-
-def test_a_study_without_the_optional_keys_opens_and_gains_none(tmp_path, table):
-    path = project.run(tmp_path / "out", table, COLUMNS).root / "params.yaml"
-    stored = re.sub(r"(?m)^  (positive|sheet|encoding|find_codes):.*\n", "", path.read_text())
-    path.write_text(stored := stored.replace("reader: table", "reader: csv"))
-    assert project.run(path.parent, table, COLUMNS).params.threshold == 4
-    assert path.read_text() == stored
-
-
-def test_a_study_from_before_the_export_gains_its_settings_unless_it_keeps_its_code(
-    tmp_path, monkeypatch
-):
-    out, style = tmp_path / "out", "src/ennui/plots/style.py"
-    older = project.files.template() | {style: b"old"}
-    with monkeypatch.context() as patch:
-        patch.setattr(project.files, "template", lambda: older)
-        expected = project.run(out, None, {"seed": 5}).params
-    path = out / "params.yaml"
-    path.write_text(stored := re.sub(r"(?m)^deployment:\n(  .*\n)+", "", path.read_text()))
-    (out / style).write_bytes(b"mine")
-    project.run(out)
-    assert path.read_text() == stored
-    (out / style).unlink()
-    assert project.run(out).params == expected
-    assert "time_difference" in expected.deployment.after_answer
+def test_a_study_records_its_version_and_holds_no_code(tmp_path):
+    out = project.run(tmp_path / "out").root
+    manifest = json.loads((out / ".ennui.json").read_text())
+    assert (manifest["format"], manifest["version"]) == (2, version("ennui"))
+    assert list(out.rglob("*.py")) == []
 
 
 def test_edited_parameters_and_comments_outlive_the_same_command(tmp_path, table):
@@ -217,6 +187,6 @@ def test_a_second_run_in_one_folder_is_refused(tmp_path):
 
 
 def test_a_folder_of_a_later_format_is_refused(tmp_path):
-    (tmp_path / ".ennui.json").write_text(json.dumps({"format": 2, "files": {}}))
+    (tmp_path / ".ennui.json").write_text(json.dumps({"format": 3, "files": {}}))
     with pytest.raises(InputError, match="later version"):
         project.run(tmp_path)

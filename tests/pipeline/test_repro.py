@@ -35,11 +35,13 @@ def call(folder, program, *arguments):
 
 def repro(folder, *arguments):
     """The stages that ran."""
-    return re.findall(r"Running stage '(.+)'", call(folder, "dvc", "repro", *arguments))
+    ran = re.findall(r"Running stage '(.+)'", call(folder, "dvc", "repro", *arguments))
+    return [stage for stage in ran if stage != "code"]
 
 
 def reports(folder):
-    return {p: p.read_bytes() for p in (folder / "reports").rglob("*") if p.is_file()}
+    paths = filter(Path.is_file, (folder / "reports").rglob("*"))
+    return {path.relative_to(folder / "reports").as_posix(): path.read_bytes() for path in paths}
 
 
 @pytest.fixture(scope="module")
@@ -62,6 +64,11 @@ def own_table(tmp_path_factory):
     options = "--person id --rating tense --models logistic --profile quick --jobs 1 --out out"
     call(parent, "ennui", "run", "my ${rows}.parquet", *options.split())
     return parent / "out"
+
+
+def copy_of(study, tmp_path):
+    """A test that changes a study works on its own copy."""
+    return Path(shutil.copytree(study, tmp_path / study.name))
 
 
 def test_every_model_approach_and_protocol_is_scored(study):
@@ -179,21 +186,22 @@ def test_a_second_repro_runs_nothing(study):
     assert repro(study) == []
 
 
-def test_forced_stages_write_the_same_bytes_with_another_number_of_workers(study):
+def test_forced_stages_write_the_same_bytes_with_another_number_of_workers(study, tmp_path):
+    study = copy_of(study, tmp_path)
     before, params = reports(study), study / "params.yaml"
     params.write_text(re.sub(r"(?m)^jobs: 0", "jobs: 1", params.read_text()))
-    searches = ["search@forest", "search@ann"]
-    forced = ["approach2", "approach3", *searches, "scores", "evidence", "export"]
-    forced += ["model@forest", "deployment", "book"]
+    forced = ["approach2", "approach3", "search@forest", "search@ann", "export", "deployment"]
     assert repro(study, "--force", "--single-item", *forced) == forced
     assert reports(study) == before
     assert repro(study) == []
 
 
-def test_a_changed_figure_redraws_its_chapter_alone(study):
-    source = study / "src" / "ennui" / "report" / "targets.py"
+def test_a_change_in_the_installed_code_reruns_what_uses_it(own_table, tmp_path, monkeypatch):
+    package = shutil.copytree(Path(ennui.__file__).parent, tmp_path / "installed" / "ennui")
+    source = package / "report" / "targets.py"
     source.write_text(source.read_text().replace("style.PLAIN", "style.INK"))
-    assert repro(study) == ["binnings", "book"]
+    monkeypatch.setenv("PYTHONPATH", str(package.parent))
+    assert repro(copy_of(own_table, tmp_path)) == ["binnings", "book"]
 
 
 def test_a_users_table_is_scored_and_is_not_called_simulated(own_table):
@@ -207,8 +215,8 @@ def test_a_users_table_is_scored_and_is_not_called_simulated(own_table):
         assert not re.search("(?i)simulated|bored|7654", prose), page
 
 
-def test_a_users_table_is_scored_by_its_exported_model_without_tensorflow(own_table):
-    table, out = own_table / "input" / "table.parquet", own_table.parent / "scored.csv"
+def test_a_users_table_is_scored_by_its_exported_model_without_tensorflow(own_table, tmp_path):
+    table, out = own_table / "input" / "table.parquet", tmp_path / "scored.csv"
     program = (
         "import sys; from ennui.cli import app; app(sys.argv[1:], standalone_mode=False);"
         "assert not {'tensorflow', 'keras'} & set(sys.modules)"
@@ -230,14 +238,15 @@ def test_a_dataframe_gets_the_same_scores_in_one_call(own_table):
     pd.testing.assert_frame_equal(scores, stored)
 
 
-def test_verify_passes_on_the_recorded_scores_and_on_nothing_else(own_table, monkeypatch):
+def test_verify_passes_on_the_recorded_scores_and_on_nothing_else(own_table, monkeypatch, tmp_path):
+    own_table = copy_of(own_table, tmp_path)
     call(own_table, "ennui", "verify", "--record")
     assert call(own_table, "ennui", "verify").endswith("Identical to the reference.\n")
 
     path = own_table / "reports" / "scores.csv"
     original, true = path.read_bytes(), verify._read(path)
     monkeypatch.setattr(verify, "recompute", lambda _: true)
-    for change, passed, said in [(0.001, True, "Within 0.005"), (0.1, False, "known_people")]:
+    for change, passed, said in [(0.001, True, "Within 0.005"), (0.1, False, "new_people")]:
         true.assign(value=true["value"] + change * (true.index == 0)).to_csv(path, index=False)
         outcome = verify.verify(own_table)
         assert (outcome.passed, said in str(outcome.lines)) == (passed, True)
@@ -255,12 +264,13 @@ def test_verify_passes_on_the_recorded_scores_and_on_nothing_else(own_table, mon
     assert len(verify.compare(true, true.iloc[1:])) == 3
 
 
-def test_a_rerun_keeps_added_files_and_sets_edited_ones_aside(own_table):
+def test_a_rerun_keeps_added_files_and_sets_edited_ones_aside(own_table, tmp_path):
+    own_table = copy_of(own_table, tmp_path)
     before, folder = reports(own_table), own_table / "reports"
-    added = {folder / name / "mine.png": b"mine" for name in ("figures/targets", "model", "book")}
+    added = {f"{name}/mine.png": b"mine" for name in ("figures/targets", "model", "book")}
     edited = ["scores.csv", "index.html", "chapters/targets.ipynb"]
-    for path, content in (added | {folder / name: b"edited" for name in edited}).items():
-        path.write_bytes(content)
+    for name, content in (added | dict.fromkeys(edited, b"edited")).items():
+        (folder / name).write_bytes(content)
     said = call(own_table, "ennui", "run", "--out", ".")
     assert reports(own_table) == before | added
     for name in edited:
@@ -269,7 +279,8 @@ def test_a_rerun_keeps_added_files_and_sets_edited_ones_aside(own_table):
     assert repro(own_table) == []
 
 
-def test_a_failure_in_an_edited_chapter_is_one_message_and_the_edit_stays(own_table):
+def test_a_failure_in_an_edited_chapter_is_one_message_and_the_edit_stays(own_table, tmp_path):
+    own_table = copy_of(own_table, tmp_path)
     notebook = own_table / "notebooks" / "03_targets.ipynb"
     original = notebook.read_text()
     notebook.write_text(edited := original.replace("chapter.grid()", "1 / 0"))

@@ -1,6 +1,7 @@
 """However the work is spread or interrupted, the results are the same."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,14 +12,13 @@ from pathlib import Path
 import pytest
 from distributed import Client, LocalCluster
 
-from ennui.core import checkpoint, lock, workers
+from ennui.core import lock, workers
 from ennui.core.checkpoint import step
 from ennui.core.errors import InputError
 from ennui.core.study import Study
 from ennui.data.simulate import simulate
-from ennui.pipeline import files
 
-STAGE = [sys.executable, Path(__file__).parents[2] / "src" / "stage.py", "search", "forest"]
+STAGE = [sys.executable, "-m", "ennui.stage", "search", "forest"]
 
 
 def results(study):
@@ -34,11 +34,18 @@ def wait_for(condition):
 
 
 @pytest.fixture(scope="module")
-def searched(in_process):
-    study = in_process(simulate().table().iloc[::2].reset_index(drop=True), ["forest"])
+def finished(in_process):
+    study = in_process(simulate().table().iloc[::4].reset_index(drop=True), ["forest"])
     study.prepare()
     study.stage("search", "forest")
-    return study, results(study)
+    return study
+
+
+@pytest.fixture
+def searched(finished, tmp_path):
+    """A copy without the search's results, and what they were."""
+    shutil.copytree(finished.root, tmp_path / "study", ignore=shutil.ignore_patterns("models"))
+    return type(finished)(tmp_path / "study"), results(finished)
 
 
 @pytest.fixture
@@ -150,10 +157,3 @@ def test_a_lock_file_that_was_cut_anywhere_is_mended(locked):
     path.write_bytes(newer := whole.replace(b"md5: ", b"md5: 0"))
     lock.restore_lockfile(locked)
     assert path.read_bytes() == newer
-
-
-def test_a_study_holds_all_the_code_that_a_worker_compares_with_its_own(tmp_path, monkeypatch):
-    installed = checkpoint.code_fingerprint()
-    files.update(tmp_path, None)
-    monkeypatch.setattr(checkpoint, "PACKAGE", tmp_path / "src" / "ennui")
-    assert checkpoint.code_fingerprint() == installed

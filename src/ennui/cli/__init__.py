@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from ennui.cli.options import option, with_table_options
+from ennui.cli.progress import showing
 from ennui.core.errors import InputError
 
 app = typer.Typer(
@@ -58,7 +59,8 @@ def run(
 
     changes = as_changes(options | {"subject": subject, "seed": seed, "jobs": jobs})
     try:
-        study = project.run(out, table, changes, scheduler)
+        with showing():
+            study = project.run(out, table, changes, scheduler, show=print)
     except KeyboardInterrupt:
         sys.exit("Stopped. Run the same command to go on from here.")
     print(f"The report is {study.reports / 'index.html'}")
@@ -72,9 +74,10 @@ def verify(
     """Recompute a study's scores from nothing, and compare them with its reference."""
     from ennui.pipeline import verify
 
-    if record:
-        return print(f"The reference is {verify.record(folder)}")
-    outcome = verify.verify(folder)
+    with showing():
+        if record:
+            return print(f"The reference is {verify.record(folder)}")
+        outcome = verify.verify(folder)
     print("", *outcome.lines, sep="\n")
     raise typer.Exit(0 if outcome.passed else 1)
 

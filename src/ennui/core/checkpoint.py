@@ -14,7 +14,16 @@ from ennui.core.writing import write_whole
 T = TypeVar("T")
 
 PACKAGE = Path(__file__).parents[1]
-FITTING = ["core", "data", "evaluation", "models", "phone", "search", "stages"]
+FITTING = [
+    "companions",
+    "core",
+    "data",
+    "deploy",
+    "evaluation",
+    "models",
+    "pipeline/stages",
+    "search",
+]
 LIBRARIES = ["keras", "numba", "numpy", "pandas", "scikit-learn", "scipy", "tensorflow", "xgboost"]
 
 

@@ -1,7 +1,7 @@
-"""The two moments between a stage's end and its entry in dvc.lock at which a kill would cost work.
+"""Protect checkpoints and dvc.lock if a run is killed.
 
-Until DVC has written the entry, it will run the stage again, so the checkpoints must stay. And it
-writes the file in place, so a spare copy must stand by.
+Until DVC has recorded a finished stage, it would run the stage again, so the checkpoints must stay.
+DVC rewrites dvc.lock in place, so a spare copy must stand by.
 """
 
 import os
@@ -21,7 +21,7 @@ def start_stage(study: Study) -> None:
     if (lock := study.root / NAME).exists():
         spare, written = study.unfinished / NAME, lock.stat().st_mtime_ns
         write_whole(spare, lock.read_bytes())
-        os.utime(spare, ns=(written, written))  # so that a mended file has not "been written"
+        os.utime(spare, ns=(written, written))  # so that a restored file does not look new
 
 
 def release(study: Study, checkpoints: Path) -> None:

@@ -22,7 +22,7 @@ from ennui.core.writing import write_whole
 
 FoldCount = Annotated[int, Field(ge=2)]
 Hour = Annotated[float, Field(ge=0, le=24)]
-RETIRED = ["find_codes"]  # keys under `data` that a stored study may have, and that do nothing
+RETIRED = ["find_codes"]  # keys under `data` in a study of format 1, which do nothing
 
 
 class Section(BaseModel):
@@ -83,7 +83,7 @@ class Options(Section):
 
 
 class Data(Options):
-    reader: Literal["boredomapp", "table", "csv", "extrasensory"]  # the middle two are the same
+    reader: Literal["boredomapp", "table", "extrasensory"]
     path: str
 
     @model_validator(mode="before")
@@ -149,11 +149,11 @@ class Approaches(Section):
 
 
 class Deployment(Section):
-    after_answer: list[str] = []
-    epochs: PositiveInt = 10
-    batch_size: PositiveInt = 8
-    daily_cap: NonNegativeInt = 3
-    quiet_hours: tuple[Hour, Hour] = (22, 8)
+    after_answer: list[str]
+    epochs: PositiveInt
+    batch_size: PositiveInt
+    daily_cap: NonNegativeInt
+    quiet_hours: tuple[Hour, Hour]
 
 
 class Params(Section):
@@ -171,7 +171,7 @@ class Params(Section):
     models: Annotated[dict[str, dict[str, Any]], Field(min_length=1)]
     boosters: dict[str, dict[str, Any]]
     extra_chapters: list[str]
-    deployment: Deployment = Deployment()  # a study with its own, earlier code has none
+    deployment: Deployment
 
     @model_validator(mode="after")
     def _profile_exists(self) -> Self:
@@ -198,10 +198,14 @@ def read_yaml(path: Path) -> Any:
         raise InputError(f"Mend {path.name}, which is not valid YAML{where}: {problem}.") from None
 
 
-def write_yaml(path: Path, document: Any) -> None:
+def yaml_bytes(document: Any) -> bytes:
     text = io.BytesIO()
     YAML().dump(document, text)
-    write_whole(path, text.getvalue())
+    return text.getvalue()
+
+
+def write_yaml(path: Path, document: Any) -> None:
+    write_whole(path, yaml_bytes(document))
 
 
 S = TypeVar("S", bound=Section)

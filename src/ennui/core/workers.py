@@ -1,5 +1,6 @@
 """DVC runs one stage at a time, so each stage spreads its own tasks over cores or a cluster."""
 
+import logging
 import os
 import pickle
 from collections.abc import Callable, Iterator, Sequence
@@ -9,7 +10,6 @@ from typing import Any, TypeVar
 from uuid import uuid4
 
 import joblib
-from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 from threadpoolctl import threadpool_limits
 
 from ennui.core import checkpoint, lock
@@ -22,11 +22,11 @@ Task = tuple[Any, ...]
 Finished = Iterator[tuple[str, bytes]]  # each task's name and pickled result, as it ends
 
 SCHEDULER = "ENNUI_SCHEDULER"  # the variable that holds a Dask scheduler's address
-WATCHED = "ENNUI_WATCHED"  # set by `ennui run`, which reads a stage's progress from its output
+logger = logging.getLogger("ennui")
 
 
 def run_all(study: Study, label: str, function: Callable[..., T], tasks: Sequence[Task]) -> list[T]:
-    """Call `function` with each task's arguments, under a progress bar.
+    """Call `function` with each task's arguments, and log the progress.
 
     A task reads no file: its arguments are all that it knows, and so they key its checkpoints.
     These go once DVC has recorded the stage, so a forced rerun of a finished stage really reruns.
@@ -34,7 +34,7 @@ def run_all(study: Study, label: str, function: Callable[..., T], tasks: Sequenc
     home = study.unfinished / joblib.hash(label)
     folder = home / joblib.hash([code_fingerprint(), *map(joblib.hash, tasks)])
     if folder.exists():
-        print("Resuming an interrupted run. To start afresh, delete results/unfinished.")
+        logger.info("Resuming an interrupted run. To start afresh, delete results/unfinished.")
     done = checkpoint.load(folder)
     pending = {str(n): task for n, task in enumerate(tasks) if str(n) not in done}
     if address := os.environ.get(SCHEDULER):
@@ -42,15 +42,10 @@ def run_all(study: Study, label: str, function: Callable[..., T], tasks: Sequenc
     else:
         finished = _on_cores(study.params.jobs or -1, function, pending, folder)
 
-    columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn())
-    with Progress(*columns) as progress:
-        bar = progress.add_task(label, total=len(tasks), completed=len(done))
-        for name, result in finished:
-            checkpoint.save(folder, name, result)
-            done[name] = result
-            progress.advance(bar)
-            if WATCHED in os.environ:
-                print(f"{label}: {len(done)}/{len(tasks)}")
+    for name, result in finished:
+        checkpoint.save(folder, name, result)
+        done[name] = result
+        logger.info("%s: %d/%d", label, len(done), len(tasks), extra={"progress": True})
     lock.release(study, home)
     return [pickle.loads(done.pop(str(number))) for number in range(len(tasks))]
 
@@ -98,7 +93,7 @@ def _on_cluster(
         topic = uuid4().hex
         client.subscribe_topic(topic, receive)
         if not client.nthreads():
-            print(f"Waiting for a worker. Start one with: dask worker {address}")
+            logger.info("Waiting for a worker. Start one with: dask worker %s", address)
         call = partial(_call_same_code, code_fingerprint(), topic)
         parcels = {n: dumps((function, t, checkpoint.load(folder / n))) for n, t in tasks.items()}
         futures = [client.submit(call, *parcel, pure=False) for parcel in parcels.items()]
@@ -112,8 +107,8 @@ def _call_same_code(fingerprint: str, topic: str, name: str, parcel: bytes) -> t
 
     if fingerprint != code_fingerprint():
         raise InputError(
-            "A Dask worker has other code or libraries than this study. Install the same versions, "
-            "and start it with the study's src folder on PYTHONPATH."
+            "A Dask worker has other code or libraries than this study. Install the same versions "
+            "of ennui and its libraries there."
         )
     function, task, taken = pickle.loads(parcel)
     own = Steps(taken, lambda *step: get_worker().log_event(topic, (name, *step)))

@@ -1,24 +1,25 @@
-"""The files that are copied into a study.
+"""The files that are copied into a study: the pipeline, the notebooks and the input.
 
-A study holds its own copy of the pipeline, the notebooks and the code, so it reruns as it is
-after the package has changed. Its manifest records a hash of each copy, which is how a later run
-tells an outdated file, which it replaces, from an edited one, which it leaves alone. Two versions
-of the code are never mixed: if an edited part is also outdated, the study keeps all of its own.
+The manifest records a hash of each copy, which is how a later run tells an outdated file, which it
+replaces, from an edited one, which it leaves alone.
 """
 
 import hashlib
-import re
+import logging
+from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from ennui.core.errors import InputError
+from ennui.core.params import read_yaml, yaml_bytes
 from ennui.core.study import input_files, read_json, write_json
 from ennui.core.writing import write_whole
 from ennui.data.formats import LOADERS
 from ennui.data.formats.files import kind, packing
 
-FORMAT = 1
+FORMAT = 2
+logger = logging.getLogger("ennui")
 MANIFEST, LOCK, INPUT = ".ennui.json", ".ennui.lock", "input/"
-CODE = ("src/", "dvc.yaml")
 PACKAGE = Path(__file__).parents[1]
 # A wheel carries the template inside the package. In a checkout, the repository is the template.
 TEMPLATE = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.parents[1]
@@ -27,12 +28,9 @@ COPIED = [
     ".gitattributes",
     "data.dvc",
     "data/**/*",
-    "dvc.yaml",
     "notebooks/*.*",
     "reports/thesis_size/*",
-    "src/stage.py",
 ]
-NOT_COPIED = re.compile("^template/|companions/")  # of the package
 WRITTEN = {
     ".dvc/config": b"[core]\n    no_scm = true\n    analytics = false\n    check_update = false\n",
     ".dvc/.gitignore": b"/config.local\n/tmp\n/cache\n",
@@ -54,18 +52,26 @@ is moved to `set-aside/` before it is written again.
 def read_manifest(out: Path) -> dict[str, str]:
     """The hash of each copied file. A folder that is neither a study nor empty is refused."""
     if (out / MANIFEST).exists():
-        try:
-            manifest = read_json(out / MANIFEST)
-        except ValueError:
-            raise InputError(
-                f"{out / MANIFEST} is damaged. Choose a new folder for --out."
-            ) from None
-        if manifest["format"] > FORMAT:
-            raise InputError(f"{out} was made by a later version of ennui. Upgrade ennui.")
-        return manifest["files"]
+        return _manifest(out)["files"]
     if out.exists() and (not out.is_dir() or any(not _is_litter(p) for p in out.iterdir())):
         raise InputError(f"{out} holds other files. Choose a new or an empty folder for --out.")
     return {}
+
+
+def format_of(root: Path) -> int:
+    """A checkout has no manifest, and is always of today's format."""
+    return _manifest(root)["format"] if (root / MANIFEST).exists() else FORMAT
+
+
+def _manifest(out: Path) -> dict[str, Any]:
+    try:
+        manifest = read_json(out / MANIFEST)
+        later = manifest["format"] > FORMAT
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{out / MANIFEST} is damaged. Choose a new folder for --out.") from None
+    if later:
+        raise InputError(f"{out} was made by a later version of ennui. Upgrade ennui.")
+    return manifest
 
 
 def _is_litter(path: Path) -> bool:
@@ -83,22 +89,26 @@ def _suffix(table: Path) -> str:
 
 def template() -> dict[str, bytes]:
     paths = {p.relative_to(TEMPLATE).as_posix(): p for glob in COPIED for p in TEMPLATE.glob(glob)}
-    for path in PACKAGE.rglob("*"):
-        inside = path.relative_to(PACKAGE)
-        if path.suffix in (".py", ".html", ".csv") and not NOT_COPIED.search(inside.as_posix()):
-            paths[f"src/ennui/{inside.as_posix()}"] = path
-    return {name: path.read_bytes() for name, path in paths.items() if path.is_file()} | WRITTEN
+    copies = {name: path.read_bytes() for name, path in paths.items() if path.is_file()}
+    return copies | WRITTEN | {"dvc.yaml": pipeline_of_study()}
 
 
-def update(out: Path, table: Path | None) -> bool:
-    """Bring the copies up to date, and say whether the code is among them.
+def pipeline_of_study() -> bytes:
+    """The repository's, less the companions. DVC cannot watch an installed package, so the stage
+    that takes its fingerprints runs every time."""
+    pipeline = read_yaml(TEMPLATE / "dvc.yaml")
+    stages = pipeline["stages"]
+    del stages["companion"], stages["code"]["deps"]
+    stages["code"].insert(2, "always_changed", True)
+    return yaml_bytes(pipeline)
 
-    Without a table, the study keeps the input that it has.
-    """
+
+def update(out: Path, table: Path | None) -> None:
+    """Bring the copies up to date. Without a table, the study keeps the input that it has."""
     recorded, wanted = read_manifest(out), template() | (_input(table) if table else {})
     names = {name for name in recorded | wanted if table or not name.startswith(INPUT)}
-    found = {name: _hash((out / name).read_bytes()) for name in names if (out / name).exists()}
-    latest = {name: _hash(content) for name, content in wanted.items()}
+    found = {name: sha256((out / name).read_bytes()) for name in names if (out / name).exists()}
+    latest = {name: sha256(content) for name, content in wanted.items()}
     edited = {n for n in found if found[n] not in (recorded.get(n), latest.get(n))}
     if inputs := [name for name in edited if name.startswith(INPUT)]:
         raise InputError(
@@ -106,13 +116,6 @@ def update(out: Path, table: Path | None) -> bool:
         )
 
     clashes = sorted(n for n in edited & recorded.keys() if recorded[n] != latest.get(n))
-    if code := [name for name in clashes if name.startswith(CODE)]:
-        print(
-            f"You edited {code[0]}, and so has this version, so the study keeps its own code. "
-            "Move that file out of the folder to upgrade."
-        )
-        names, clashes = {name for name in names if name.startswith(INPUT)}, []
-
     _write_manifest(out, recorded)  # so that a run killed from here on leaves a study
     for name in names - edited:
         if name not in wanted:
@@ -124,8 +127,7 @@ def update(out: Path, table: Path | None) -> bool:
         recorded[name] = latest[name]
     _write_manifest(out, recorded)
     for name in clashes:
-        print(f"Kept your edited {name}. Remove it to get this version's.")
-    return not code
+        logger.info("Kept your edited %s. Remove it to get this version's.", name)
 
 
 def _input(table: Path) -> dict[str, bytes]:
@@ -134,8 +136,9 @@ def _input(table: Path) -> dict[str, bytes]:
 
 
 def _write_manifest(out: Path, hashes: dict[str, str]) -> None:
-    write_json(out / MANIFEST, {"format": FORMAT, "files": dict(sorted(hashes.items()))})
+    about = {"format": FORMAT, "version": version("ennui")}
+    write_json(out / MANIFEST, about | {"files": dict(sorted(hashes.items()))})
 
 
-def _hash(content: bytes) -> str:
+def sha256(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()

@@ -5,6 +5,7 @@ cleared here. A record of each file's hash tells ennui's files from edited and a
 """
 
 import filecmp
+import logging
 import os
 import shutil
 import time
@@ -17,7 +18,8 @@ from ennui.core.study import Study
 from ennui.core.writing import ensure_parent, write_text
 from ennui.pipeline import written
 
-ASIDE, SET_ASIDE = "set-aside", "Set aside "
+logger = logging.getLogger("ennui")
+ASIDE = "set-aside"
 SUFFIXES = {".csv", ".html", ".ipynb", ".js", ".json", ".part", ".pdf", ".png", ".tex", ".tflite"}
 
 
@@ -58,7 +60,7 @@ def replacing(study: Study, outputs: Sequence[str]) -> Iterator[None]:
                     doubtful.append(path)
                 continue
             if record.hashes[name] != written.md5(path):
-                _announce(study, path, _copy_aside(study, path))
+                _announce(study, path, copy_aside(study, path))
             _remove(path)
         with suppress(OSError):
             (study.reports / output).rmdir()
@@ -86,7 +88,7 @@ def replacing(study: Study, outputs: Sequence[str]) -> Iterator[None]:
 @contextmanager
 def backed_up(study: Study, paths: Iterable[Path]) -> Iterator[dict[Path, Path]]:
     """Copy files first, so that a kill loses none, and keep the copies of those that change."""
-    copies = {path: _copy_aside(study, path) for path in paths}
+    copies = {path: copy_aside(study, path) for path in paths}
     try:
         yield copies
     finally:
@@ -101,22 +103,10 @@ def backed_up(study: Study, paths: Iterable[Path]) -> Iterator[dict[Path, Path]]
             shutil.rmtree(folder)
 
 
-@contextmanager
-def despite_dvc(study: Study) -> Iterator[None]:
-    """Guard a run of a study that keeps early code of its own, in which DVC deletes outputs."""
-    at_risk = []
-    if not written.is_kept(study):
-        written.path(study).unlink(missing_ok=True)  # that code would leave it out of date
-        hashes, found = written.load(study).hashes, written.files(study, "")
-        at_risk = [path for name, path in found.items() if hashes.get(name) != written.md5(path)]
-    with backed_up(study, at_risk):
-        yield
-
-
-def _copy_aside(study: Study, path: Path) -> Path:
+def copy_aside(study: Study, path: Path, name: str | None = None) -> Path:
     """To a folder that is not shared with reports/, and that hides itself from git."""
     write_text(study.root / ASIDE / ".gitignore", "*\n")
-    first = study.root / ASIDE / path.relative_to(study.reports)
+    first = study.root / ASIDE / (name or path.relative_to(study.reports))
     names = chain([first], (first.with_stem(f"{first.stem}.{number}") for number in count(2)))
     copy = next(n for n in names if not n.exists() or filecmp.cmp(path, n, shallow=False))
     return copy if copy.exists() else Path(shutil.copy2(path, ensure_parent(copy)))
@@ -124,7 +114,7 @@ def _copy_aside(study: Study, path: Path) -> Path:
 
 def _announce(study: Study, path: Path, copy: Path) -> None:
     name = path.relative_to(study.root).as_posix()
-    print(f"{SET_ASIDE}{name}, which may hold your work. It is now {copy}", flush=True)
+    logger.info("Set aside %s, which may hold your work. It is now %s", name, copy)
 
 
 def _remove(path: Path) -> None:

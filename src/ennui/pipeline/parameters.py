@@ -9,7 +9,7 @@ import pandas as pd
 
 from ennui import models
 from ennui.core.errors import InputError, suggest
-from ennui.core.params import RETIRED, Data, Options, Params, read_yaml, validate, validate_as
+from ennui.core.params import Data, Options, Params, read_yaml, validate, validate_as
 from ennui.core.study import Study, read_json
 from ennui.data.formats.files import kind
 from ennui.data.formats.grid import tidy
@@ -60,8 +60,6 @@ def resolve_params(
     params = read_yaml(home / "params.yaml")
     if home == TEMPLATE:
         params["extra_chapters"] = []
-    elif isinstance(params, dict) and "deployment" not in params:
-        params["deployment"] = read_yaml(TEMPLATE / "params.yaml")["deployment"]
     before, data = validate(params).data, dict(changes.get("data", {}))
     if table is not None and not data.keys() & {"person", "rating"}:
         data = keys_of_windows(table) | data
@@ -75,7 +73,7 @@ def resolve_params(
 
     chosen = validate_as(Params, {**params, "threshold": params["threshold"] or 0}, "the options")
     if home == out:  # the template's are sound, and importing every family takes seconds
-        _check_models(home, chosen)
+        _check_models(chosen)
     rescaled = any(getattr(chosen.data, n) != getattr(before, n) for n in OF_RATING)
     if threshold is None and not (rescaled or (home == out and _followed_range(home, chosen))):
         threshold = params["threshold"]
@@ -87,21 +85,6 @@ def resolve_params(
         params["data"]["order"] = list(reading.order)
     assign(reading.table, params["threshold"], chosen.budget.folds, chosen.seed)
     return params, Summary(reading, validate(params))
-
-
-def as_stored(params: Any, out: Path) -> None:
-    """Undo what an upgrade does to the keys: the study's own, earlier code would refuse that."""
-    if not (out / "params.yaml").exists():
-        return
-    stored = read_yaml(out / "params.yaml")
-    for name in params.keys() - stored.keys():
-        del params[name]
-    if retired := {name: stored["data"][name] for name in RETIRED if name in stored["data"]}:
-        if new := [name for name in params["data"] if name not in stored["data"]]:
-            raise InputError(
-                f"The study's own code has no option {new[0]!r}. Let it upgrade first."
-            )
-        params["data"].update(retired)
 
 
 def _add_codes(stored: Any, data: dict[str, Any]) -> None:
@@ -117,12 +100,9 @@ def _add_codes(stored: Any, data: dict[str, Any]) -> None:
             data[name] = list(dict.fromkeys([*stored.get(name, []), *values]))
 
 
-def _check_models(out: Path, params: Params) -> None:
-    """A family that the user added to the study's own code is checked by its stage."""
-    added = {path.stem for path in out.glob("src/ennui/models/*.py")} - set(models.names())
+def _check_models(params: Params) -> None:
     for name, fixed in (params.models | params.boosters).items():
-        if name not in added:
-            models.check(name, fixed)
+        models.check(name, fixed)
 
 
 def _followed_range(out: Path, params: Params) -> bool:
@@ -163,8 +143,6 @@ def _threshold(given: float | str | None, reading: Reading, data: Data) -> float
 def _point_at(params: Any, before: Data, table: Path | None, given: Mapping[str, Any]) -> None:
     """Name the input, and forget what described another rating."""
     data = params["data"]
-    for name in RETIRED:
-        data.pop(name, None)
     rating, item = given.get("rating", before.rating), given.get("item", before.item)
     same = tidy(rating) == tidy(before.rating)
     if not same or item != before.item or (table and not before.path.startswith(INPUT)):
@@ -178,7 +156,7 @@ def _point_at(params: Any, before: Data, table: Path | None, given: Mapping[str,
             data["reader"] = "extrasensory"
         elif kind(table) == ".json" and not rating:
             data["reader"] = "boredomapp"
-        elif data["reader"] != "csv":
+        else:
             data["reader"] = "table"
         if data["path"] != input_path(table):
             _forget(data, "sheet", "encoding", "decimal")

@@ -1,6 +1,7 @@
 """Lay out a study folder and run DVC in it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,9 @@ from ennui.core.errors import InputError
 from ennui.core.params import write_yaml
 from ennui.core.study import Study
 from ennui.pipeline import files, outputs, parameters
+from ennui.pipeline.migrate import migrate
 from ennui.pipeline.repro import repro
+from ennui.pipeline.summary import Summary
 
 
 def run(
@@ -21,31 +24,41 @@ def run(
     changes: Mapping[str, Any] | None = None,
     scheduler: str | None = None,
     until: str | None = None,
+    show: Callable[[Summary], None] = lambda summary: None,
 ) -> Study:
     """Make or update the study in `out`, and run it, or run it `until` a stage.
 
-    `changes` are nested like params.yaml.
+    `changes` are nested like params.yaml. `show` gets what was read, before any long work.
     """
     files.read_manifest(out)
+    if files.format_of(out) < files.FORMAT:
+        with locked(out):
+            migrate(Study(out))
     params, summary = parameters.resolve_params(out, table, changes or {})
-    print(summary, end="\n\n", flush=True)
+    show(summary)
     out.mkdir(parents=True, exist_ok=True)
     study = Study(out)
+    with locked(out):
+        files.update(out, table)
+        write_yaml(out / "params.yaml", params)
+        lock.restore_lockfile(study)
+        _clear_dropped_models(study)
+        repro(study, scheduler, *([until] if until else []))
+    return study
+
+
+@contextmanager
+def locked(out: Path) -> Iterator[None]:
     try:
         with FileLock(out / files.LOCK, timeout=0):
-            if not files.update(out, table):
-                parameters.as_stored(params, out)
-            write_yaml(out / "params.yaml", params)
-            lock.restore_lockfile(study)
-            _clear_dropped_models(study)
-            repro(study, scheduler, *([until] if until else []))
+            yield
     except Timeout:
         raise InputError(f"Another run is at work in {out}. Wait for it to end.") from None
-    return study
 
 
 def _clear_dropped_models(study: Study) -> None:
     """No stage would update their chapters, which would go on showing old results."""
-    dropped = sorted(set(models.names()) - set(study.params.all_models))
+    searched = {path.parent.name for path in study.results.glob("*/*/winners.parquet")}
+    dropped = sorted({*models.names(), *searched} - set(study.params.all_models))
     with outputs.replacing(study, [path for name in dropped for path in outputs.of_chapter(name)]):
         pass

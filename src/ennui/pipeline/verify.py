@@ -13,9 +13,11 @@ from threadpoolctl import threadpool_info
 
 from ennui.core import lock
 from ennui.core.errors import InputError
+from ennui.core.params import Data
 from ennui.core.study import Study, read_json, write_json
 from ennui.core.writing import write_whole
-from ennui.pipeline.files import WRITTEN
+from ennui.pipeline.files import WRITTEN, pipeline_of_study
+from ennui.pipeline.migrate import migrate
 from ennui.pipeline.repro import repro
 from ennui.pipeline.stages import stamps
 
@@ -35,6 +37,7 @@ class Outcome:
 def record(root: Path) -> Path:
     """Bring the scores up to date, and make them the reference."""
     study = _open(root)
+    migrate(study)
     lock.restore_lockfile(study)
     repro(study, None, "scores")
     write_whole(root / "reference" / "scores.csv", (study.reports / "scores.csv").read_bytes())
@@ -47,13 +50,15 @@ def verify(root: Path) -> Outcome:
     if not all((reference / name).exists() for name in ("scores.csv", "stamp.json")):
         raise InputError(f"{root} has no reference. Write one with: ennui verify --record")
     then, now = read_json(reference / "stamp.json"), _conditions(study)
+    # An option that came after the reference was at its default.
+    then["params"]["data"] = Data.model_validate(then["params"]["data"]).model_dump(mode="json")
     recorded, recomputed = _read(reference / "scores.csv"), recompute(study)
     compared = {"Recomputed scores": compare(recorded, recomputed)}
     if (study.reports / "scores.csv").exists():
         compared["reports/scores.csv"] = compare(recorded, _read(study.reports / "scores.csv"))
     rounded = _of_spectral(compared["Recomputed scores"], pd.concat([recorded, recomputed]))
     rounded = rounded[np.isfinite(rounded["difference"])]
-    if then.get("processor") == now["processor"]:
+    if then["processor"] == now["processor"]:
         rounded = rounded[:0]
     compared = {name: _without(rows, rounded) for name, rows in compared.items()}
 
@@ -61,7 +66,7 @@ def verify(root: Path) -> Outcome:
         "Data": _changes(then["data_sha256"], now["data_sha256"], "SHA-256"),
         "Parameters": _changes(then["params"], now["params"]),
         "Libraries": _changes(then["versions"], now["versions"]),
-        "Processor": _changes(then.get("processor", "not recorded"), now["processor"], "it"),
+        "Processor": _changes(then["processor"], now["processor"], "it"),
     }
     lines = [f"{name}: {'; '.join(found) or 'as recorded'}" for name, found in changes.items()]
     lines += [f"{name}: {_describe(rows)}" for name, rows in compared.items()]
@@ -102,7 +107,8 @@ def recompute(study: Study) -> pd.DataFrame:
     """In a folder with no lock file, result or checkpoint, so that nothing can be reused."""
     with TemporaryDirectory() as folder:
         fresh = Study(Path(folder))
-        for name in ("src", "dvc.yaml", "params.yaml", study.params.data.path):
+        own = [path.name for glob in ("estimators", "*.py") for path in study.root.glob(glob)]
+        for name in ("params.yaml", study.params.data.path, *own):
             source, target = study.root / name, fresh.root / name
             if not target.resolve().is_relative_to(fresh.root.resolve()):
                 if source.resolve() != target.resolve():
@@ -112,7 +118,7 @@ def recompute(study: Study) -> pd.DataFrame:
             else:
                 write_whole(target, source.read_bytes())
         write_whole(fresh.root / ".dvc" / "config", WRITTEN[".dvc/config"])
-        write_whole(fresh.root / ".dvcignore", b"__pycache__/\n")
+        write_whole(fresh.root / "dvc.yaml", pipeline_of_study())
         repro(fresh, None, "scores")
         return _read(fresh.reports / "scores.csv")
 

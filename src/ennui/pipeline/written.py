@@ -12,7 +12,6 @@ from pydantic import BaseModel, ValidationError
 from ennui.core.params import read_yaml
 from ennui.core.study import Study, input_files, write_json
 
-LOCKS = ["dvc.lock", "notebooks/companions/*/dvc.lock"]
 MOST_TRIES = 200_000
 
 
@@ -44,11 +43,6 @@ def save(study: Study, record: Record) -> None:
     write_json(path(study), {key: dict(sorted(value.items())) for key, value in record})
 
 
-def is_kept(study: Study) -> bool:
-    """Whether the study's own code keeps the record."""
-    return (study.root / "src" / "ennui" / "core" / "written.py").exists()
-
-
 def files(study: Study, output: str) -> dict[str, Path]:
     found = filter(Path.is_file, input_files(study.reports / output))
     return {file.relative_to(study.reports).as_posix(): file for file in found}
@@ -61,7 +55,7 @@ def md5(file: Path) -> str:
 
 
 def _from_locks(study: Study) -> Record:
-    """For a study from before the record, in which DVC emptied every output before its stage."""
+    """For a study of format 1, in which DVC emptied every output before its stage."""
     record = Record()
     for entry in _locked_outputs(study):
         output = entry["path"].removeprefix("reports/")
@@ -77,13 +71,11 @@ def _from_locks(study: Study) -> Record:
 
 
 def _locked_outputs(study: Study) -> Iterator[Mapping[str, Any]]:
-    """Not those of today's stages, whose folders' hashes take in the files that a user added."""
-    script = study.root / "src" / "stage.py"
-    today = md5(script) if is_kept(study) else ""
-    for lock in (lock for pattern in LOCKS for lock in study.root.glob(pattern)):
-        for stage in (read_yaml(lock) or {}).get("stages", {}).values():
-            if all(dependency.get("md5") != today for dependency in stage.get("deps", [])):
-                yield from (o for o in stage.get("outs", []) if o["path"].startswith("reports/"))
+    """Those of format 1. Since then, a folder's hash takes in the files that a user added."""
+    lock = study.root / "dvc.lock"
+    for stage in ((lock.exists() and read_yaml(lock)) or {}).get("stages", {}).values():
+        if "src/stage.py" in stage["cmd"]:
+            yield from (out for out in stage.get("outs", []) if out["path"].startswith("reports/"))
 
 
 def _without_added(

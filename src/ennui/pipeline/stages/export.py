@@ -1,5 +1,6 @@
 """Tune the phone's pipeline, score it on held-out people, and export one fitted on everyone."""
 
+import logging
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
@@ -21,6 +22,8 @@ from ennui.models.space import Settings
 from ennui.pipeline.stages.prepared import ALLOWANCE, as_rows, evolution
 from ennui.search.genetic import Evolution
 
+logger = logging.getLogger("ennui")
+
 
 def run(study: Study) -> None:
     params, assigned, about = study.params, study.load("folds"), study.load_json("table/about")
@@ -33,7 +36,7 @@ def run(study: Study) -> None:
     usable = publishable(rows.split(everyone))
     left_out = {"after_answer": late, "self_reported": reported, "rare": list(x.columns[~usable])}
     if not usable.any():
-        print(f"{NO_MODEL}, as no feature is left for it. reports/model/README.md says why.")
+        logger.info("%s, as no feature is left for it. reports/model/README.md says why.", NO_MODEL)
         return study.save_json("export/about", {"inputs": []} | left_out)
 
     rows = replace(rows, x=x.loc[:, usable])
