@@ -16,8 +16,8 @@ from ennui.evaluation.folds import assign, scopes
 from ennui.evaluation.metrics import auc
 from ennui.evaluation.nested import Rows, refitted
 from ennui.models.space import Settings
+from ennui.search.cache import CandidateCache
 from ennui.search.genetic import Evolution, evolve
-from ennui.search.tuning import Tuner
 
 FAMILIES, SEEDS, COST = ["svm", "knn", "label_spreading", "tree"], range(20), 60
 SEARCHERS = {
@@ -38,21 +38,26 @@ def trial(seed: int) -> list[dict[str, object]]:
     found = []
     for family in map(models.get_family, FAMILIES):
         for name, plan in SEARCHERS.items():
-            tuner = rows.tuner(family, {}, scope.inner, "auc")
+            cache = rows.cache(family, {}, scope.inner, "auc")
 
-            def score(chromosomes: list[Settings], tuner: Tuner = tuner) -> list[float]:
-                return [tuner.score([c])[0] if len(tuner.trials) < COST else 0 for c in chromosomes]
+            def score(chromosomes: list[Settings], cache: CandidateCache = cache) -> list[float]:
+                return [cache.score([c])[0] if len(cache.trials) < COST else 0 for c in chromosomes]
 
-            for _ in evolve(tuner.space, score, Evolution(**plan), np.random.default_rng(seed)):
-                if len(tuner.trials) == COST:
+            for _ in evolve(
+                rows.space(family, scope.inner),
+                score,
+                Evolution(**plan),
+                np.random.default_rng(seed),
+            ):
+                if len(cache.trials) == COST:
                     break
-            best = max(tuner.trials.values(), key=lambda trial: trial.score)
+            best = max(cache.trials.values(), key=lambda trial: trial.fitness)
             held_out = auc(y[outer.test], refitted(family, best.settings, rows, outer))
             found.append(
                 {
                     "seed": seed,
                     "searcher": name,
-                    "models": len(tuner.trials),
+                    "models": len(cache.trials),
                     "inner AUC": best.score,
                     "held-out AUC": held_out,
                 }
@@ -64,5 +69,5 @@ if __name__ == "__main__":
     runs = Parallel(-1)(map(delayed(trial), SEEDS))
     means = pd.concat(map(pd.DataFrame, runs)).groupby(["searcher", "seed"]).mean()
     over_random = means.sub(means.loc["random"], level="seed").groupby("searcher")
-    print(means.groupby("searcher").mean().round(4), "\nLess random search:")
+    print(means.groupby("searcher").mean().round(4), "\nDifference from random search:")
     print(over_random.agg(["mean", "sem"]).round(4).to_string())

@@ -56,10 +56,13 @@ def study(scenario: str, seed: int) -> dict[str, float]:
     rows, tested, truths = Rows(features(everyone), y, seed, people=people), [], []
     for scope in (scope for scope in scopes(assigned) if "new_people" in scope.tests):
         winners = {
-            name: rows.tuner(models.get_family(name), {}, scope.inner, "auc").tune(PLAN, seed).best
+            name: rows.tune(models.get_family(name), {}, scope.inner, "auc", PLAN, seed).best
             for name in FAMILIES
         }
-        name, [fold] = max(winners, key=lambda name: winners[name].both), scope.tests["new_people"]
+        name, [fold] = (
+            max(winners, key=lambda name: winners[name].selection_score),
+            scope.tests["new_people"],
+        )
         wider = replace(fold, test=np.r_[fold.test, fresh])
         own, new = np.split(
             refitted(models.get_family(name), winners[name].settings, rows, wider), [len(fold.test)]

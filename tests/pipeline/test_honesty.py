@@ -91,9 +91,9 @@ def test_inner_scores_of_fixed_settings_are_at_chance_on_noise(in_process):
         for scope in scopes(study.load("folds"))[1:6]:
             for approach, found in scores.items():
                 rows = load_rows(study, approach, scope)
-                found += rows.tuner(family, {}, scope.inner, "auc").score(settings)
+                found += rows.cache(family, {}, scope.inner, "auc").score(settings)
             rows.kept.update({fold.name: rows.kept[scope.name] for fold in scope.inner})
-            leaky += rows.tuner(family, {}, scope.inner, "auc").score(settings)
+            leaky += rows.cache(family, {}, scope.inner, "auc").score(settings)
     for found in scores.values():
         assert np.mean(found) == pytest.approx(0.5, abs=0.04)
     assert np.mean(leaky) > 0.54

@@ -1,3 +1,4 @@
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -6,11 +7,13 @@ from sklearn.metrics import f1_score
 from sklearn.neighbors import KNeighborsClassifier
 
 from ennui import models
-from ennui.evaluation.metrics import f1
 from ennui.models.family import Family, Prediction, Split
 from ennui.models.space import Choice, Integer, Real
+from ennui.search.cache import CandidateCache, FoldResult
+from ennui.search.evaluators import FamilyEvaluator, predict
 from ennui.search.genetic import Evolution, evolve
-from ennui.search.tuning import Tuner, predict
+from ennui.search.objectives import f1
+from ennui.search.tuning import tune
 
 SPACE = {name: Integer(0, 10**9) for name in "abcde"}
 
@@ -24,6 +27,13 @@ def run(plan, space=SPACE, seed=0):
         return [sum(chromosome.values()) for chromosome in chromosomes]
 
     return list(evolve(space, score, plan, np.random.default_rng(seed))), born
+
+
+def search(family, splits, y_test, plan):
+    cache = CandidateCache(
+        partial(family.candidate, {}), FamilyEvaluator(family, splits, y_test, f1)
+    )
+    return tune(family.space(*splits[0].x_train.shape), cache, plan, seed=0)
 
 
 def fresh_genes(plan, seed=0):
@@ -101,7 +111,7 @@ def test_each_distinct_model_is_fitted_once(make_split):
         "toy", "Toy", "supervised", lambda *_: space, None, batch, lambda s: {"level": s["level"]}
     )
     split, answers = make_split()
-    tuned = Tuner(family, {}, [split], [answers], f1).tune(Evolution(generations=5), seed=0)
+    tuned = search(family, [split], [answers], Evolution(generations=5))
     assert sorted(fitted) == [0.1, 0.5, 1.0]
     assert tuned.best.settings == {"level": 1.0}
 
@@ -109,17 +119,14 @@ def test_each_distinct_model_is_fitted_once(make_split):
 @pytest.mark.parametrize(("name", "expected"), [("logistic", 40), ("agglomerative", 10)])
 def test_a_search_tries_enough_distinct_models_or_its_whole_space(make_split, name, expected):
     split, answers = make_split()
-    tuner = Tuner(models.get_family(name), {}, [split], [answers], f1)
-    tuned = tuner.tune(Evolution(4, 2, distinct=40), seed=0)
+    tuned = search(models.get_family(name), [split], [answers], Evolution(4, 2, distinct=40))
     assert len(tuned.trials) == expected
     assert tuned.best.score == tuned.generations[-1][0] == max(t.score for t in tuned.trials)
 
 
 def test_the_best_score_is_the_mean_f1_of_the_plain_estimator(make_split):
     splits, answers = zip(*(make_split(seed=seed) for seed in range(3)), strict=True)
-    best = (
-        Tuner(models.get_family("knn"), {}, splits, answers, f1).tune(Evolution(7, 3), seed=0).best
-    )
+    best = search(models.get_family("knn"), splits, answers, Evolution(7, 3)).best
     plain = [KNeighborsClassifier(**best.settings).fit(s.x_train, s.y_train) for s in splits]
     scores = [
         f1_score(y, m.predict(s.x_test)) for m, s, y in zip(plain, splits, answers, strict=True)
@@ -134,3 +141,16 @@ def test_a_split_with_one_class_predicts_that_class(make_split, random_candidate
     [[first, second]] = predict(family, random_candidates(family, split, 1), [lone, split])
     assert set(first.score) == {1.0}
     assert second.score.max() < 1
+
+
+def test_a_candidate_without_a_score_ranks_below_any_with_one():
+    folds = {
+        "undefined": [FoldResult(), FoldResult()],
+        "failed": [FoldResult(1.0), FoldResult(error="ValueError: no")],
+        "negative": [FoldResult(-3.0), FoldResult()],
+    }
+    cache = CandidateCache(lambda c: (c["kind"], c), lambda new: [folds[c["kind"]] for c in new])
+    result = tune({"kind": Choice(*folds)}, cache, Evolution(4, 1, distinct=3), seed=0)
+    assert (result.best.settings, result.best.score) == ({"kind": "negative"}, -3)
+    assert sum(np.isnan(trial.score) for trial in result.trials) == 2
+    assert result.errors == ["ValueError: no"]

@@ -6,6 +6,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import coo_array
 from sklearn import config_context
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.datasets import make_classification, make_regression
@@ -24,10 +25,15 @@ from sklearn.model_selection import (
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler, minmax_scale
+from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import check_estimator
 
 from ennui import Choice, GeneticSearchCV, InputError, Integer, Real, models
+from ennui.evaluation.folds import Fold
+from ennui.evaluation.nested import Rows
+from ennui.search import pool
+from ennui.search.genetic import Evolution
 
 X, Y = make_classification(90, 6, n_informative=4, flip_y=0.1, weights=[0.6], random_state=0)
 X = minmax_scale(X)
@@ -86,6 +92,31 @@ def test_a_small_space_gives_the_table_of_grid_search():
     assert search.best_score_ == reference.best_score_
     assert search.cv_results_["params"][search.best_index_] == search.best_params_
     assert (search.n_splits_, search.n_asked_) == (3, 40 + 26)
+
+
+@pytest.mark.parametrize(
+    ("x", "kernel"),
+    [
+        (X.tolist(), "rbf"),
+        (coo_array(X), "rbf"),
+        (pd.DataFrame(X)[::-1], "rbf"),
+        (X @ X.T, "precomputed"),
+    ],
+)
+def test_any_container_is_cut_as_in_cross_val_score(x, kernel):
+    search = small(SVC(kernel=kernel), {"C": [3]}).fit(x, list(Y))
+    [ours] = split_scores(search)
+    np.testing.assert_array_equal(ours, cross_val_score(SVC(kernel=kernel, C=3), x, Y, cv=3))
+
+
+def test_it_is_the_search_that_a_study_runs():
+    pairs = list(KFold(3).split(X))
+    search = small("knn", cv=pairs, scoring="f1", novel=0, distinct=9).fit(X, Y)
+    folds = [Fold(str(number), *pair) for number, pair in enumerate(pairs)]
+    plan = Evolution(4, 2, distinct=9)
+    study = Rows(pd.DataFrame(X), Y, 0).tune(models.get_family("knn"), {}, folds, "f1", plan, 3)
+    assert search.cv_results_["params"] == [trial.settings for trial in study.trials]
+    assert split_scores(search).tolist() == [trial.scores for trial in study.trials]
 
 
 def test_a_regressor():
@@ -255,21 +286,33 @@ def test_workers_stay_alive_and_change_no_result():
     assert first == second and len(set(owners) - {os.getpid()}) == 2
 
 
+def test_a_worker_that_was_replaced_takes_up_the_search(monkeypatch):
+    submit = pool.ProcessPoolExecutor.submit
+
+    def forgetful(worker, function, search, *arguments):
+        submit(worker, pool._release, search)
+        return submit(worker, function, search, *arguments)
+
+    monkeypatch.setattr(pool.ProcessPoolExecutor, "submit", forgetful)
+    one, two = (small("knn", n_jobs=jobs).fit(X, Y) for jobs in (1, 2))
+    np.testing.assert_array_equal(split_scores(one), split_scores(two))
+
+
 @pytest.mark.parametrize(
     ("search", "x", "y", "message"),
     [
-        (small("svn"), X, Y, "Choose from .*svm"),
+        (small("svn"), X, Y, "Did you mean 'svm'"),
         (small("knn"), np.where(X > 0.9, np.nan, X), Y, "NaN"),
         (small("knn"), X, PEOPLE, "two classes"),
         (small("knn"), X, Y * 0, "two classes"),
         (small("svm"), np.tile(X, (60, 1)), np.tile(Y, 60), "at most 5,000"),
         (small("adaboost", fixed={"base": "svm"}), np.tile(X, (60, 1)), np.tile(Y, 60), "5,000"),
-        (small("svm", fixed={"iterations": 3}), X, Y, "It takes max_iter"),
+        (small("svm", fixed={"iterations": 3}), X, Y, "no setting .*max_iter"),
         (small("knn", scoring="f2"), X, Y, "no scoring called"),
         (small("knn", population=1), X, Y, "population"),
         (small("knn", {"p": [1]}), X, Y, "own space"),
         (small(Ridge()), X, Y, "needs a space"),
-        (small(Ridge(), {"alfa": [1]}), X, Y, "no parameter alfa"),
+        (small(Ridge(), {"alfa": [1]}), X, Y, "no setting 'alfa'. Did you mean 'alpha'"),
         (small(Ridge(), {"alpha": 1}), X, Y, "must be a list"),
         (small(Ridge(), {"alpha": Integer(3, 1)}), X, Y, "lower bound first"),
         (small(Ridge(), {"alpha": Real(0, 1, log=True)}), X, Y, "above 0"),

@@ -14,3 +14,8 @@ def suggest(name: str, choices: Iterable[str]) -> str:
     if nearest := get_close_matches(name, names, n=1):
         return f"Did you mean {nearest[0]!r}?"
     return f"Choose among: {', '.join(names[:20])}{', ...' if len(names) > 20 else '.'}"
+
+
+def describe(error: BaseException) -> str:
+    """Another library's exception, on one line."""
+    return f"{type(error).__name__}: {' '.join(str(error).split())}"

@@ -114,7 +114,7 @@ def train(rows: Rows, fold: Fold, inner: list[Fold], fixed: Settings, plan: Evol
     Much of the thesis's space is networks that barely learn, and a small search may find no other.
     So the best network must show that it beats a logistic regression, or that is taken.
     """
-    tuned = rows.tuner(FAMILY, fixed, inner, "auc").tune(plan, fold.seed(rows.seed))
+    tuned = rows.tune(FAMILY, fixed, inner, "auc", plan, fold.seed(rows.seed))
     splits = [rows.split(each) for each in [*inner, fold]]
     x, y = splits[-1].x_train, splits[-1].y_train
 

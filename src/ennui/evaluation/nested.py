@@ -1,17 +1,21 @@
 """Search one family inside one scope, and predict the scope's test folds with the winner."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from ennui.core.checkpoint import step
+from ennui.core.errors import InputError
 from ennui.evaluation.folds import Fold, Scope, derive_seed, sample
 from ennui.evaluation.metrics import OBJECTIVES, auc, auc_within, best_threshold
 from ennui.models.family import Family, Split
-from ennui.models.space import Settings
+from ennui.models.space import Settings, Space
+from ennui.search.cache import CandidateCache
+from ennui.search.evaluators import FamilyEvaluator, predict
 from ennui.search.genetic import Evolution
-from ennui.search.tuning import Tuned, Tuner, predict
+from ennui.search.tuning import SearchResult, tune
 
 CENTRE_ROWS = 500  # training rows that give a fit's mean score
 Scores = dict[str, np.ndarray]  # by fold
@@ -22,7 +26,7 @@ def _within_person(split: Split, y: np.ndarray, score: np.ndarray) -> float:
 
 
 # What a search for each objective records beside it.
-SECOND = {"f1": lambda split, y, score: auc(y, score), "auc": _within_person}
+SECONDARY_METRICS = {"f1": lambda split, y, score: auc(y, score), "auc": _within_person}
 
 
 @dataclass(frozen=True)
@@ -44,29 +48,47 @@ class Rows:
         people = () if self.people is None else (self.people[train], self.people[fold.test])
         return Split(x_train, self.y[train], x_test, seed, *people)
 
-    def tuner(self, family: Family, fixed: Settings, folds: list[Fold], objective: str) -> Tuner:
-        splits, answers = [self.split(f) for f in folds], [self.y[f.test] for f in folds]
-        return Tuner(
-            family,
-            fixed,
-            splits,
-            answers,
-            OBJECTIVES[objective],
-            SECOND[objective],
-        )
+    def space(self, family: Family, folds: list[Fold]) -> Space:
+        """The family's genes, for the largest of the folds' training sets."""
+        rows, features = np.max([self.split(fold).x_train.shape for fold in folds], axis=0)
+        return family.space(int(rows), int(features))
+
+    def cache(
+        self, family: Family, fixed: Settings, folds: list[Fold], objective: str, name: str = ""
+    ) -> CandidateCache:
+        """Scores candidates on the folds. `name` tells apart the checkpoints of one task."""
+        splits, y_test = [self.split(f) for f in folds], [self.y[f.test] for f in folds]
+        metrics = OBJECTIVES[objective], SECONDARY_METRICS[objective]
+        evaluator = FamilyEvaluator(family, splits, y_test, *metrics, checkpoint=name)
+        return CandidateCache(partial(family.candidate, fixed), evaluator)
+
+    def tune(
+        self,
+        family: Family,
+        fixed: Settings,
+        folds: list[Fold],
+        objective: str,
+        plan: Evolution,
+        seed: int,
+    ) -> SearchResult:
+        """Search a family on the folds."""
+        space = self.space(family, folds)
+        result = tune(space, self.cache(family, fixed, folds, objective), plan, seed)
+        if len(result.errors) == len(result.trials):
+            raise InputError(f"No candidate of {family.name} could be fitted. {result.errors[0]}")
+        return result
 
 
 @dataclass(frozen=True)
 class Outcome:
-    tuned: Tuned
+    tuned: SearchResult
     threshold: float
     predictions: pd.DataFrame  # protocol, fold, row, score, predicted
 
 
 def search(family: Family, fixed: Settings, rows: Rows, scope: Scope, plan: Evolution) -> Outcome:
-    tuner = rows.tuner(family, fixed, scope.inner, scope.objective)
-    tuned = tuner.tune(plan, derive_seed(rows.seed, family.name, scope.name))
-    del tuner  # frees the work that its splits share
+    seed = derive_seed(rows.seed, family.name, scope.name)
+    tuned = rows.tune(family, fixed, scope.inner, scope.objective, plan, seed)
     refit = _with_tuned_threshold if scope.nested else _with_own_verdicts
     scores, threshold = refit(family, tuned.best.settings, rows, scope)
     return Outcome(tuned, threshold, tabulate(scope, scores, threshold))

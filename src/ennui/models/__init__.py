@@ -5,8 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ennui.core.errors import InputError
-from ennui.models.family import Family
+from ennui.core.errors import InputError, suggest
+from ennui.models.family import Family, check_settings
 from ennui.models.space import Settings
 
 
@@ -27,10 +27,14 @@ def names() -> list[str]:
     return list(modules())
 
 
+def check_name(name: str) -> None:
+    if name not in modules():
+        raise InputError(f"There is no model {name!r}. {suggest(name, names())}")
+
+
 def get_family(name: str) -> Family:
     """Import one family, and with it only the libraries that it needs."""
-    if name not in modules():
-        raise InputError(f"There is no model called {name!r}. Choose from {', '.join(names())}.")
+    check_name(name)
     return importlib.import_module(modules()[name]).FAMILY
 
 
@@ -41,11 +45,8 @@ def quadratic(name: str, fixed: Settings) -> str | None:
 
 
 def check(name: str, fixed: Settings) -> None:
-    """Refuse a setting in params.yaml that the family would ignore."""
-    known = get_family(name).fixed
-    if unknown := fixed.keys() - known.keys():
-        takes = ", ".join(known) or "none"
-        raise InputError(f"In params.yaml, {name} has no setting {min(unknown)}. It takes {takes}.")
+    """Refuse a family that does not exist, or a fixed setting that it would ignore."""
+    check_settings(name, fixed, get_family(name).fixed)
 
 
 def build_estimator(

@@ -1,12 +1,13 @@
 """What a model family declares, and the one call through which it is scored."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from ennui.models.space import Settings, Space
+from ennui.core.errors import InputError, suggest
+from ennui.models.space import Settings, Space, key
 
 T = TypeVar("T")
 
@@ -34,6 +35,10 @@ class Split:
             self._shared[name] = compute()
         return self._shared[name]
 
+    def prior(self) -> np.ndarray:
+        """The training share of positives, as a score for each test row."""
+        return np.full(len(self.x_test), self.y_train.mean())
+
 
 @dataclass(frozen=True)
 class Prediction:
@@ -42,6 +47,7 @@ class Prediction:
     score: np.ndarray
     converged: bool = True
     unreached: int = 0  # rows that the model could not place, and that got the training prior
+    error: str | None = None  # why the fit failed, in which case every row got the prior
 
 
 Batch = Callable[[Sequence[Settings], Sequence[Split]], list[list[Prediction]]]
@@ -86,6 +92,18 @@ class Family:
     reweighted: Callable[[Settings, Split], Refit] | None = None
     history: Callable[[Settings, Split, np.ndarray], dict[str, list[float]]] | None = None
     features: Literal["prepared", "raw", "relative"] = "prepared"
+
+    def candidate(self, fixed: Settings, chromosome: Settings) -> tuple[str, Settings]:
+        """The settings that a chromosome stands for, after a key that equal models share."""
+        settings = self.effective(self.fixed | fixed | chromosome)
+        return key(settings), settings
+
+
+def check_settings(model: str, given: Iterable[str], known: Collection[str]) -> None:
+    """Refuse a setting that a model would ignore."""
+    if unknown := [name for name in given if name not in known]:
+        hint = suggest(str(unknown[0]), known) if known else "It takes none."
+        raise InputError(f"{model} has no setting {unknown[0]!r}. {hint}")
 
 
 def one_by_one(predict: Callable[[Settings, Split], Prediction]) -> Batch:

@@ -8,6 +8,8 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from ennui.core.errors import InputError
+
 Settings = dict[str, Any]
 FEWEST_STEPS = 50  # into which rounding may cut a range of reals
 
@@ -81,6 +83,22 @@ class Array:
 
     def __str__(self) -> str:
         return f"{self.length} values, each {self.item}"
+
+
+def as_gene(name: str, values: Any) -> Gene:
+    """A user's values for one parameter, checked."""
+    gene = Choice(*values) if isinstance(values, list | tuple | range | np.ndarray) else values
+    if not hasattr(gene, "draw"):
+        raise InputError(f"In space, {name} must be a list, a Choice, an Integer or a Real.")
+    if isinstance(gene, Choice) and not gene.options:
+        raise InputError(f"In space, {name} has no options.")
+    if isinstance(gene, Integer | Real) and not np.isfinite(gene.high - gene.low):
+        raise InputError(f"In space, {name} runs from {gene}. Give finite bounds.")
+    if isinstance(gene, Integer | Real) and gene.low > gene.high:
+        raise InputError(f"In space, {name} runs from {gene}. Put the lower bound first.")
+    if isinstance(gene, Real) and gene.log and gene.low <= 0:
+        raise InputError(f"In space, {name} is on a log scale, so it must start above 0.")
+    return gene
 
 
 def draw(space: Space, rng: np.random.Generator) -> Settings:

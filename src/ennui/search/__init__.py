@@ -1,1 +1,1 @@
-"""The genetic algorithm, and the search of one family with it."""
+"""The genetic search. The pipeline and `GeneticSearchCV` both run it through `tuning.tune`."""

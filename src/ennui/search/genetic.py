@@ -25,8 +25,9 @@ class Evolution:
     generations: int = 50
     mutation_rate: float = 0.15
     mutation_per: Literal["child", "generation"] = "child"
-    distinct: int = 0  # random chromosomes join the last generation until so many models are tried
-    novel: int = 0  # until so many models are tried, a repeat of one mutates until it is new
+    # Two ways to try enough distinct models, where most children would repeat one:
+    novel: int = 0  # until so many are tried, a child that repeats one mutates until it is new
+    distinct: int = 0  # random newcomers join the last generation until so many are tried
     immigrants: float = 0  # the share of each generation's children that random newcomers replace
 
     @property
@@ -57,20 +58,49 @@ def evolve(
         seen.add(model(chromosome))
         return chromosome
 
+    def joined(elders: list[Individual], newborn: list[Settings]) -> list[Individual]:
+        generation = [*elders, *map(Individual, newborn, score(newborn) if newborn else [])]
+        return sorted(generation, key=lambda individual: -individual.score)
+
     newborn = [draw(space, rng) for _ in range(plan.population)]
-    for _ in range(plan.generations):
-        newborn = list(map(unseen, newborn))
-        generation = [*survivors, *map(Individual, newborn, score(newborn))]
-        generation.sort(key=lambda individual: -individual.score)
-        yield generation
+    for number in range(1, plan.generations + 1):
+        generation = joined(survivors, list(map(unseen, newborn)))
         survivors = generation[: plan.survivors]
-        couples = pairwise(individual.chromosome for individual in survivors)
-        newborn = [child for couple in couples for child in cross(*couple, rng=rng)]
-        for index in mutants(len(newborn), plan, rng):
-            newborn[index] = mutate(newborn[index], space, rng)
-        # The last children are those of the weakest parents.
-        for index in range(len(newborn) - round(plan.immigrants * len(newborn)), len(newborn)):
-            newborn[index] = draw(space, rng)
+        newborn = breed(survivors, space, plan, rng)
+        if number == plan.generations:
+            generation = joined(generation, newcomers(space, seen, plan.distinct, rng, model))
+        yield generation
+
+
+def breed(
+    parents: list[Individual], space: Space, plan: Evolution, rng: np.random.Generator
+) -> list[Settings]:
+    couples = pairwise(parent.chromosome for parent in parents)
+    children = [child for couple in couples for child in cross(*couple, rng=rng)]
+    for index in mutants(len(children), plan, rng):
+        children[index] = mutate(children[index], space, rng)
+    # The last children are those of the weakest parents.
+    for index in range(len(children) - round(plan.immigrants * len(children)), len(children)):
+        children[index] = draw(space, rng)
+    return children
+
+
+def newcomers(
+    space: Space,
+    seen: set[Hashable],
+    distinct: int,
+    rng: np.random.Generator,
+    model: Callable[[Settings], Hashable],
+) -> list[Settings]:
+    """Random chromosomes that bring the distinct models up to a number, if so many exist."""
+    found: dict[Hashable, Settings] = {}
+    for _ in range(distinct * TRIES):
+        if len(seen) + len(found) >= distinct:
+            break
+        chromosome = draw(space, rng)
+        if (name := model(chromosome)) not in seen:
+            found[name] = chromosome
+    return list(found.values())
 
 
 def cross(first: Settings, second: Settings, *, rng: np.random.Generator) -> list[Settings]:
@@ -86,5 +116,7 @@ def mutants(children: int, plan: Evolution, rng: np.random.Generator) -> list[in
 
 
 def mutate(chromosome: Settings, space: Space, rng: np.random.Generator) -> Settings:
+    if not space:
+        return chromosome
     gene = list(space)[rng.integers(len(space))]
     return chromosome | {gene: space[gene].draw(rng)}

@@ -1,6 +1,7 @@
 """scikit-learn's scorers, applied to predictions that a family has already made."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 
 from ennui.core.errors import InputError
 from ennui.search import objectives
+from ennui.search.evaluators import Scorer
 from ennui.search.objectives import Objective
-
-Scorer = Callable[..., float]  # of a model, its rows, their labels and any metadata
 
 # The library's functions spend a millisecond on checks, which is longer than many fits take.
 FAST: dict[str, Objective] = {
@@ -56,17 +56,30 @@ def scorer_for(scoring: Any, estimator: Any, classes: np.ndarray | None) -> Scor
     return metrics.get_scorer(scoring)
 
 
-def fast_objective(scoring: Any, classes: np.ndarray) -> Objective | None:
-    """The scorer's equal for test rows of both classes, if there is one."""
-    if not isinstance(scoring, str) or (scoring in ONE_SIDED and classes.tolist()[0] == 1):
-        return None
-    return FAST.get(scoring)
+def as_objective(scoring: Any, scorer: Scorer, classes: np.ndarray) -> Objective:
+    """The scorer on predictions, or a faster equal where the test rows have both classes."""
+    named = isinstance(scoring, str) and not (scoring in ONE_SIDED and classes.tolist()[0] == 1)
+    fast = FAST.get(scoring) if named else None
+
+    def objective(labels: np.ndarray, score: np.ndarray) -> float:
+        if fast and labels.any() and not labels.all():
+            return fast(labels, score)
+        return scorer(Replay(classes), score, classes[labels])
+
+    return objective
 
 
-def needs_only_predictions(scorer: Scorer) -> bool:
-    """A function of the user's own may ask anything of a model, so it must be given a real one."""
-    methods = np.atleast_1d(getattr(scorer, "_response_method", ()))
-    return "predict" in methods or "predict_proba" in methods
+def needs_only_predictions(scorer: Scorer, classes: np.ndarray) -> bool:
+    """Whether `predict` or `predict_proba` is all that a scorer asks of a model.
+
+    A function of the user's own may ask anything, so it must be given a real model.
+    """
+    if not isinstance(scorer, type(metrics.make_scorer(metrics.f1_score))):
+        return False
+    probe = _Probe(classes)
+    with suppress(AttributeError, ValueError):
+        scorer(probe, np.array([0.0, 1.0]), classes)
+    return probe.asked
 
 
 class Replay(ClassifierMixin, BaseEstimator):
@@ -80,3 +93,16 @@ class Replay(ClassifierMixin, BaseEstimator):
 
     def predict(self, score: np.ndarray) -> np.ndarray:
         return self.classes[(score > 0.5).astype(int)]
+
+
+class _Probe(Replay):
+    """Notes that a scorer asked for predictions, and stops it before it calls its metric."""
+
+    asked = False
+
+    def predict(self, score: np.ndarray) -> np.ndarray:
+        self.asked = True
+        raise ValueError
+
+    def predict_proba(self, score: np.ndarray) -> np.ndarray:
+        return self.predict(score)

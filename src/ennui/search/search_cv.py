@@ -1,8 +1,9 @@
-"""`GeneticSearchCV`: the thesis's genetic algorithm, with the manners of `GridSearchCV`."""
+"""`GeneticSearchCV`: the thesis's genetic algorithm, with the interface of `GridSearchCV`."""
 
 import warnings
 from collections.abc import Callable, Mapping
 from copy import deepcopy
+from functools import partial
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
@@ -24,13 +25,16 @@ from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ennui.core.errors import InputError
+from ennui.core.threads import one_thread
 from ennui.models.space import Settings
-from ennui.search.genetic import Evolution, evolve
-from ennui.search.judges import Fold, Metadata
-from ennui.search.ledger import Ledger
-from ennui.search.pool import one_thread, spread
+from ennui.search.cache import CandidateCache
+from ennui.search.cv_results import cv_results, report_failures
+from ennui.search.evaluators import Fold, Metadata
+from ennui.search.genetic import Evolution
+from ennui.search.pool import spread
+from ennui.search.problems import EstimatorProblem, FamilyProblem, SearchProblem
 from ennui.search.scorers import scorer_for
-from ennui.search.subjects import EstimatorSubject, FamilySubject, Subject
+from ennui.search.tuning import tune
 
 
 def _winner_has(method: str) -> Callable[[Any], bool]:
@@ -58,11 +62,20 @@ class GeneticSearchCV(MetaEstimatorMixin, BaseEstimator):
         immigrants: The share of each generation's children that random newcomers replace.
         novel: Until this many models are tried, a child that repeats one mutates until it is new.
             Otherwise half of a small search is repeats. 0 gives the thesis's algorithm.
+        distinct: Random newcomers join the last generation until this many models are tried.
+            A study's search is this, with `novel=0`.
         cv: A number of folds, a splitter, or pairs of training and test rows.
         scoring: A scikit-learn scoring name or scorer. By default, the model's own `score`.
         n_jobs: Worker processes; -1 for one on each core. Results do not depend on it.
         refit: Whether to fit the winner on all rows, which prediction needs.
         random_state: Seeds the search, and every fit that has no seed of its own.
+
+    Example:
+        >>> from sklearn.datasets import load_breast_cancer
+        >>> X, y = load_breast_cancer(return_X_y=True)
+        >>> search = GeneticSearchCV("tree", population=7, generations=2, random_state=0)
+        >>> search.fit(X, y).predict(X[:2]).tolist()
+        [0, 0]
     """
 
     __metadata_request__fit: ClassVar = {"groups": True}
@@ -78,6 +91,7 @@ class GeneticSearchCV(MetaEstimatorMixin, BaseEstimator):
         mutation_rate: float = Evolution.mutation_rate,
         immigrants: float = 0,
         novel: int = 100,
+        distinct: int = 0,
         cv: Any = 5,
         scoring: Any = None,
         n_jobs: int | None = None,
@@ -92,6 +106,7 @@ class GeneticSearchCV(MetaEstimatorMixin, BaseEstimator):
         self.mutation_rate = mutation_rate
         self.immigrants = immigrants
         self.novel = novel
+        self.distinct = distinct
         self.cv = cv
         self.scoring = scoring
         self.n_jobs = n_jobs
@@ -101,26 +116,25 @@ class GeneticSearchCV(MetaEstimatorMixin, BaseEstimator):
     def fit(self, X: Any, y: Any = None, groups: Any = None, **params: Any) -> Self:
         """With `groups` and a number of folds, each group stays on one side of every split."""
         plan, seed = self._plan(), self._seed()
-        subject = self._subject(X, y, seed)
+        problem = self._problem(X, y, seed)
         for_split, metadata = self._route(groups, params)
-        folds = self._folds(subject.x, subject.y, groups, for_split)
-        with spread(subject.judge(folds, metadata), self.n_jobs) as judge:
-            ledger = Ledger(subject, judge)
-            rng = np.random.default_rng(seed)
-            list(evolve(subject.space(folds), ledger.score, plan, rng, ledger.model))
-        ledger.check()
+        folds = self._folds(problem.x, problem.y, groups, for_split)
+        with spread(partial(problem.evaluator, metadata), folds, self.n_jobs) as evaluate:
+            cache = CandidateCache(problem.candidate, evaluate)
+            result = tune(problem.space(folds), cache, plan, seed)
+        report_failures(result)
 
         validate_data(self, X, skip_check_array=True)
-        self.seed_, self.scorer_ = seed, subject.scorer
-        self.n_splits_, self.n_asked_ = len(folds), ledger.asked
-        self.cv_results_ = ledger.cv_results()
+        self.seed_, self.scorer_ = seed, problem.scorer
+        self.n_splits_, self.n_asked_ = len(folds), cache.asked
+        self.cv_results_ = cv_results(result.trials)
         self.best_index_ = int(self.cv_results_["rank_test_score"].argmin())
         self.best_score_ = float(self.cv_results_["mean_test_score"][self.best_index_])
         self.best_params_ = self.cv_results_["params"][self.best_index_]
         self.__dict__.pop("best_estimator_", None)
         if self.refit:
             with one_thread():
-                self.best_estimator_ = subject.refit(self.best_params_, metadata)
+                self.best_estimator_ = problem.refit(self.best_params_, metadata)
         return self
 
     @available_if(_winner_has("predict"))
@@ -180,7 +194,7 @@ class GeneticSearchCV(MetaEstimatorMixin, BaseEstimator):
         return self.best_estimator_
 
     def _plan(self) -> Evolution:
-        for name, least in {"population": 4, "generations": 1, "novel": 0}.items():
+        for name, least in {"population": 4, "generations": 1, "novel": 0, "distinct": 0}.items():
             if not isinstance(value := getattr(self, name), Integral) or int(value) < least:
                 raise InputError(f"{name} must be a whole number from {least} up, not {value!r}.")
         for name in ("mutation_rate", "immigrants"):
@@ -193,6 +207,7 @@ class GeneticSearchCV(MetaEstimatorMixin, BaseEstimator):
             self.generations,
             self.mutation_rate,
             novel=self.novel,
+            distinct=self.distinct,
             immigrants=self.immigrants,
         )
 
@@ -200,14 +215,14 @@ class GeneticSearchCV(MetaEstimatorMixin, BaseEstimator):
         drawn = check_random_state(self.random_state).randint(2**31 - 1)
         return int(self.random_state if isinstance(self.random_state, Integral) else drawn)
 
-    def _subject(self, x: Any, y: Any, seed: int) -> Subject:
+    def _problem(self, x: Any, y: Any, seed: int) -> SearchProblem:
         if isinstance(self.estimator, str):
             if self.space is not None:
                 raise InputError("A family has its own space. To search yours, give an estimator.")
-            return FamilySubject(self.estimator, self.fixed or {}, self.scoring, seed, x, y)
+            return FamilyProblem(self.estimator, self.fixed or {}, self.scoring, seed, x, y)
         if self.fixed:
             raise InputError("fixed is for a family. Set these values on the estimator itself.")
-        return EstimatorSubject(self.estimator, self.space or {}, self.scoring, seed, x, y)
+        return EstimatorProblem(self.estimator, self.space or {}, self.scoring, seed, x, y)
 
     def _route(self, groups: Any, params: dict[str, Any]) -> tuple[dict[str, Any], Metadata]:
         """What the splitter gets, and what the candidates and the scorer get."""

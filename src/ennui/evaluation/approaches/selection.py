@@ -14,8 +14,8 @@ from ennui.evaluation.metrics import OBJECTIVES
 from ennui.evaluation.nested import Rows, refitted
 from ennui.models.family import Family, Prediction, Split, one_by_one
 from ennui.models.space import Choice, Integer, Real, Settings, Space
+from ennui.search.cache import Trial
 from ennui.search.genetic import Evolution
-from ennui.search.tuning import Trial
 
 
 def _space(rounds: int, rows: int, features: int) -> Space:
@@ -80,8 +80,8 @@ def _family(budget: Selection) -> Family:
 
 
 def _tune(rows: Rows, fold: Fold, inner: list[Fold], objective: str, budget: Selection) -> Trial:
-    tuner = rows.tuner(_family(budget), {}, inner, objective)
-    return tuner.tune(Evolution(budget.candidates, generations=1), fold.seed(rows.seed)).best
+    plan = Evolution(budget.candidates, generations=1)
+    return rows.tune(_family(budget), {}, inner, objective, plan, fold.seed(rows.seed)).best
 
 
 def keep(scope: Scope, rankings: list[Ranking], multiple: float) -> pd.DataFrame:

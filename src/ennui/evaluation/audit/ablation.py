@@ -83,5 +83,4 @@ def _best_inside(
     inner = folds_inside(fold, rows.y, rows.seed)
     if rows.kept is not None:
         rows = replace(rows, kept={each.name: rows.kept[fold.name] for each in inner})
-    tuner = replace(rows.tuner(family, {}, inner, "f1"), name=step)
-    return candidates[np.argmax(tuner.score(candidates))]
+    return candidates[np.argmax(rows.cache(family, {}, inner, "f1", step).score(candidates))]

@@ -12,7 +12,7 @@ from ennui.evaluation.folds import FEWEST_ROWS, Fold, sample
 from ennui.evaluation.metrics import auc
 from ennui.evaluation.nested import Rows, refitted
 from ennui.models.space import Settings
-from ennui.search.tuning import predict
+from ennui.search.evaluators import predict
 
 TEST_ROWS, STACKED_ROWS = 400, 20_000  # for importance: rows scrambled, and rows scored at once
 SHARES, DRAWS = (1 / 8, 1 / 4, 1 / 2), 3  # for the learning curve

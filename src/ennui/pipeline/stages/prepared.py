@@ -49,6 +49,6 @@ def evolution(study: Study) -> Evolution:
         budget.generations,
         mutation.rate,
         mutation.per,
-        budget.distinct,
+        distinct=budget.distinct,
         immigrants=budget.immigrants,
     )

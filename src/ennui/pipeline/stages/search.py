@@ -1,6 +1,6 @@
 """Search one family, in every approach and scope."""
 
-from math import inf
+from math import inf, isnan, nan
 
 import pandas as pd
 
@@ -68,29 +68,38 @@ def _search(
 
 
 def _tables(outcome: Outcome, rows: Rows, scope: Scope) -> Tables:
-    tuned = outcome.tuned
+    tuned, best = outcome.tuned, outcome.tuned.best
+    fits = [fold for trial in tuned.trials for fold in trial.folds]
     winner = {
-        "settings": key(tuned.best.settings),
-        "inner_score": tuned.best.score,
+        "settings": key(best.settings),
+        "inner_score": _or_zero(best.score),
         # Among a few dozen people, AUC alone is too noisy to choose by. The thesis chooses by F1.
-        "picked_by": tuned.best.both if scope.nested else tuned.best.score,
+        "picked_by": _or_zero(best.selection_score if scope.nested else best.score),
         "threshold": outcome.threshold,
         "candidates": len(tuned.trials),
-        "fits": len(tuned.trials) * len(scope.inner),
-        "unconverged": sum(trial.unconverged for trial in tuned.trials),
-        "unreached": sum(trial.unreached for trial in tuned.trials),
+        "fits": len(fits),
+        "unconverged": sum(not fit.converged for fit in fits),
+        "unreached": sum(fit.unreached for fit in fits),
         "sample": rows.most if any(len(f.train) > (rows.most or inf) for f in scope.folds) else 0,
     }
-    progress = [
-        (number, scores[0], sum(scores) / len(scores))
-        for number, scores in enumerate(tuned.generations, start=1)
-    ]
+    scored = ([s for s in scores if s > -inf] or [nan] for scores in tuned.generations)
+    progress = [(n, scores[0], sum(scores) / len(scores)) for n, scores in enumerate(scored, 1)]
     return {
         "winners": pd.DataFrame([winner]),
         "trials": pd.DataFrame(
-            {"settings": key(t.settings), "score": t.score, "by_fold": t.by_fold, "auc": t.second}
+            {
+                "settings": key(t.settings),
+                "score": t.score,
+                "by_fold": t.scores,
+                "auc": t.secondary_scores,
+            }
             for t in tuned.trials
         ),
         "progress": pd.DataFrame(progress, columns=["generation", "best", "mean"]),
         "predictions": outcome.predictions,
     }
+
+
+def _or_zero(score: float) -> float:
+    """Where no inner fold has both classes, no model has a score, and one must still be picked."""
+    return 0.0 if isnan(score) else score
