@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ennui.companions.anxiety import markers
-from ennui.companions.anxiety.settings import Dynamics, Simulation
+from ennui.companions.anxiety.settings import DEFAULTS, Simulation
 from ennui.companions.anxiety.simulate import cohort
 from ennui.companions.genes.networks import METHODS, infer
 from ennui.companions.genes.simulate import simulate
@@ -52,5 +52,5 @@ if __name__ == "__main__":
         _, motions = cohort(
             Simulation(people=people, calls=32, conversations=12, effect=0), 600, rng
         )
-        taken = seconds(partial(markers.by_period, motions, Dynamics()))
+        taken = seconds(partial(markers.by_period, motions, DEFAULTS.dynamics))
         print(f"Markers of {people} people: {taken:.1f} s")

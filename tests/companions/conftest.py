@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from ennui.companions.shared.run import HOME, Run
+from ennui.companions.shared.run import HOME, CompanionRun
 from ennui.companions.shared.stamp import publish
 from ennui.core.params import read_yaml, write_yaml
 from ennui.core.study import Study
@@ -22,7 +22,7 @@ def companion(tmp_path_factory, monkeypatch):
         own = root / HOME / name / "params.yaml"
         write_yaml(own, {**read_yaml(own), **changes})
         monkeypatch.setenv("ENNUI_DATA", str(data or ""))
-        return Run.of(Study(root), name, "real" if data else "simulated")
+        return CompanionRun.of(Study(root), name, "real" if data else "simulated")
 
     return make
 

@@ -7,7 +7,7 @@ from scipy import signal, stats
 from scipy.spatial.distance import pdist
 
 from ennui.companions.anxiety import chance, compare, effects, markers, periods, simulate, study
-from ennui.companions.anxiety.settings import Dynamics, Periods, Settings, Simulation
+from ennui.companions.anxiety.settings import DEFAULTS, Settings, Simulation
 from ennui.core.errors import InputError
 from ennui.streams.apps import Apps
 from ennui.streams.logs import read_logs
@@ -39,11 +39,15 @@ def test_fac1_and_fac2_by_a_plain_loop():
             systems.append([*weights[:2], np.log(squares / 55) / 2])
         direct.append([pdist(systems).mean(), pdist(systems).std()])
     sparse = np.where(np.arange(600) < 300, np.nan, rows[:1])
-    found = markers.by_period([("A", "after_messages", np.vstack([rows, sparse]))], Dynamics())
+    found = markers.by_period(
+        [("A", "after_messages", np.vstack([rows, sparse]))], DEFAULTS.dynamics
+    )
     assert markers.by_person(found).loc["A", "after_messages"].tolist() == pytest.approx(
         np.mean(direct, 0), 1e-4
     )
-    assert markers.spread(np.full((1, 600), 9.81), Dynamics()).to_numpy().tolist() == [[0, 0]]
+    assert markers.spread(np.full((1, 600), 9.81), DEFAULTS.dynamics).to_numpy().tolist() == [
+        [0, 0]
+    ]
 
 
 def test_periods_from_awares_tables_of_android_and_iphone(tmp_path):
@@ -72,7 +76,7 @@ def test_periods_from_awares_tables_of_android_and_iphone(tmp_path):
     log, counts = read_logs(tmp_path, "UTC", Apps(), durations=True), Counter()
     found = {
         (p, kind): rows[:, [0, -1]].tolist()
-        for p, kind, rows in periods.motions(log, Periods(), counts)
+        for p, kind, rows in periods.motions(log, DEFAULTS.periods, counts)
     }
     assert found == {
         ("android", "before_outgoing_call"): [[400, 999]],
@@ -142,7 +146,7 @@ def test_ones_own_logs_give_the_simulators_markers(tmp_path, companion):
     (folder / "logs").mkdir(parents=True)
     pd.concat(simulate.as_events(motions, rng)).to_csv(folder / "logs" / "events.csv", index=False)
     sias.rename_axis("Person").rename("SIAS")[1:].to_csv(folder / "sias.csv", sep=";")
-    expected = markers.by_person(markers.by_period(motions, Dynamics()))
+    expected = markers.by_person(markers.by_period(motions, DEFAULTS.dynamics))
     pd.testing.assert_frame_equal(study.read_markers(folder / "logs", "UTC").table, expected)
 
     with pytest.raises(InputError, match="timezone"):

@@ -89,7 +89,7 @@ def test_moods_become_the_state_of_the_furthest_dimension():
     words = {"glad": [8, 6, 6], "sleepy": [5, 1.5, 4], "ache": [2.5, 6, 3], "meek": [5, 4, 2]}
     norms = pd.DataFrame.from_dict(words, "index", columns=list(states.DIMENSIONS))
     moods = ["GLAD", "SLEEPY", "IN_PAIN", "MEEK", "ODD"]
-    places = states.place(moods, norms, {"IN_PAIN": "ache", "GLAD": "ache"})
+    places = states.coordinates(moods, norms, {"IN_PAIN": "ache", "GLAD": "ache"})
     assert list(places.index[~places["in_norms"]]) == ["IN_PAIN", "ODD"]
     reported = pd.DataFrame([*np.eye(5), [1, 1, 0, 0, 0], [np.nan] * 5], columns=moods)
     found = states.states(reported, places).to_dict()
@@ -115,7 +115,8 @@ def test_the_real_norms(real_data):
     norms = states.read_norms(real_data / "warriner")
     assert norms.loc["aardvark"].tolist() == [6.26, 2.41, 4.27]
     assert (
-        states.dominant(states.place(["HAPPY", "SAD"], norms, {})).tolist() == states.STATES[1::-1]
+        states.dominant(states.coordinates(["HAPPY", "SAD"], norms, {})).tolist()
+        == states.STATES[1::-1]
     )
 
 

@@ -10,7 +10,6 @@ from scipy.special import softmax
 
 from ennui.companions.genes import dags, networks, score, series
 from ennui.companions.genes.simulate import simulate
-from ennui.companions.genes.trials import most_variable
 from ennui.core.errors import InputError
 from ennui.core.writing import write_text
 
@@ -46,7 +45,7 @@ def test_the_score_is_the_integral_over_the_g_prior(own_past):
     ratio = evidence(np.eye(len(y)) + 21 * x @ np.linalg.pinv(x)) / evidence(np.eye(len(y)))
     dag = np.zeros((4, 4), bool)
     dag[:2, 3] = True
-    assert score.family(score.problem(table, own_past=own_past), dag, 3) == pytest.approx(
+    assert score.local_score(score.problem(table, own_past=own_past), dag, 3) == pytest.approx(
         np.log(ratio)
     )
 
@@ -159,7 +158,7 @@ def test_no_file_is_passed_over(tmp_path, files, message):
         text = "parent,child\nG1,G2\n" if name.count(".") > 1 else simulate(seed).series.to_csv()
         write_text(tmp_path / name, text)
     with pytest.raises(InputError, match=message):
-        [most_variable(experiment, 5) for experiment in series.experiments(tmp_path)]
+        list(series.experiments(tmp_path))
 
 
 def test_the_public_series(real_data):

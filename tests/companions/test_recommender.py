@@ -15,7 +15,7 @@ from ennui.companions.recommender import evaluate, examples, music, physiology, 
 from ennui.companions.recommender.hybrid import Hybrid
 from ennui.companions.recommender.mood import EMOTIONS, Mood
 from ennui.companions.recommender.rankers import Neighbours
-from ennui.companions.recommender.recommend import Recommender, joined
+from ennui.companions.recommender.recommend import Recommender, ranker_input
 from ennui.companions.recommender.settings import Settings
 from ennui.companions.recommender.simulate import simulate_music, simulate_recording
 from ennui.companions.recommender.split import train_test_masks
@@ -95,7 +95,7 @@ def test_the_stress_index_of_the_real_series(real_data):
 
 def test_strain_is_read_against_the_persons_own_baseline():
     tense = simulate_recording(0)
-    assert physiology.course(tense)["emotion"].iloc[0] == "neutral"
+    assert physiology.mood_over_time(tense)["emotion"].iloc[0] == "neutral"
     assert (physiology.mood_of(tense).emotion, physiology.mood_of(tense).stress) == (
         "tense",
         "high",
@@ -221,7 +221,7 @@ def test_neighbours_by_hand():
     given = {"me": [5, 1, None], "twin": [5, 1, 6], "near": [4, 3, 2], "foe": [1, 5, 3]}
     ratings = pd.DataFrame(given, list("abc")).stack().dropna().rename_axis(["track", "listener"])
     tracks = pd.DataFrame(index=list("abc"))
-    ranker = Neighbours(tracks, joined(tracks, ratings.reset_index(name="rating"), 4))
+    ranker = Neighbours(tracks, ranker_input(tracks, ratings.reset_index(name="rating"), 4))
     twin, near = 8 / np.sqrt(8 * 14), 2 / np.sqrt(8 * 2)
     assert ranker.score("me", np.array([2]), None) == pytest.approx(
         (2 * twin - near) / (twin + near)
@@ -232,7 +232,7 @@ def test_the_hybrid_finds_planted_tastes_and_moods_and_nothing_in_noise():
     _, _, tracks, ratings = simulate_music(1)
 
     def means(given):
-        found = pd.concat(evaluate.by_listener(tracks, joined(tracks, given, 4), SETTINGS))
+        found = pd.concat(evaluate.by_listener(tracks, ranker_input(tracks, given, 4), SETTINGS))
         return (
             found.query("protocol == 'known_people' and metric == 'auc'")
             .groupby("model")["value"]
@@ -244,7 +244,7 @@ def test_the_hybrid_finds_planted_tastes_and_moods_and_nothing_in_noise():
     assert auc["bayes_and_mood"] > auc["bayes"]
     noise = ratings.assign(rating=np.random.default_rng(0).permutation(ratings["rating"]))
     assert (means(noise) - 0.5).abs().max() < 0.08
-    mood = Hybrid(tracks, joined(tracks, ratings, 4)).weights["mood"].reshape(-1, 2)
+    mood = Hybrid(tracks, ranker_input(tracks, ratings, 4)).weights["mood"].reshape(-1, 2)
     assert list(mood.argmax(axis=0)) == [0, 1]  # valence for valence, arousal for arousal
 
 
@@ -285,14 +285,15 @@ def test_the_real_drive_goes_through_to_a_list(real_data):
     assert physiology.measures(recordings.read_recording(drive))[
         "heart_rate"
     ].median() == pytest.approx(own, abs=3)
-    sizes = {m.name: len(m.ratings) for m in music.collections(real_data / "music")}
+    found = map(music.read_collection, music.collections(real_data / "music"))
+    sizes = {collection.name: len(collection.ratings) for collection in found}
     assert sizes == {"SiTunes": 2006, "TROMPA-MER": 4779}
 
 
 def test_ratings_without_times_are_split_at_random_whatever_the_files_order():
     _, _, tracks, given = simulate_music(0)
     timed = given["listener"] == "simulated-0"
-    ratings = joined(tracks, given.assign(time=given["time"].where(timed)), 4)
+    ratings = ranker_input(tracks, given.assign(time=given["time"].where(timed)), 4)
     train, test = train_test_masks(ratings, 0)
     assert (train != test).all()
     assert test[timed].tolist() == [False] * 30 + [True] * 15

@@ -14,13 +14,13 @@ from sklearn.metrics import mutual_info_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from ennui.companions.shared.protocols import Counts
+from ennui.companions.shared.settings import FoldCounts
 from ennui.companions.topology import audio, features, models, ravdess, released, simulate, video
 from ennui.companions.topology.diagrams import lengths, persistent_entropy
 from ennui.core.errors import InputError
 from ennui.core.study import read_json
 
-COUNTS = Counts(rows=5, people=5, inner=3)
+COUNTS = FoldCounts(rows=5, people=5, inner=3)
 
 
 def sine(period, noise=0.0, samples=8000):
@@ -93,7 +93,7 @@ def by_subdivision(triangles, heights):
 def test_cutting_the_prisms_keeps_the_cell_complexs_persistence(seed):
     rng = np.random.default_rng(seed)
     triangles, heights = Delaunay(rng.random((12, 2))).simplices, rng.random((4, 12))
-    found = video.Stack(triangles, 12, 4).persistence(heights)
+    found = video.PrismComplex(triangles, 12, 4).persistence(heights)
     assert len(found[1])
     for ours, direct in zip(found, by_subdivision(triangles, heights), strict=True):
         assert sorted(ours.tolist()) == sorted(direct.clip(max=heights.max()).tolist())

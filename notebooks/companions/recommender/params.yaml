@@ -1,4 +1,4 @@
-# These set the evaluation. `ennui recommend` does not read them.
+# `ennui recommend` also takes its cuts and its number of neighbours from here.
 
 seed: 0
 cut: 0.8         # a track's arousal or valence is high above this

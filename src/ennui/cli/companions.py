@@ -3,29 +3,27 @@
 import sys
 from pathlib import Path
 
-from ennui.companions.shared.run import HOME, Run, data_folder
+from ennui.companions.shared.run import HOME, CompanionRun, data_folder
 from ennui.core import lock
 from ennui.core.errors import InputError, suggest
 from ennui.core.study import Study
 from ennui.pipeline.repro import repro
 
 
-def main(main_study: Study, asked: list[str]) -> None:
-    known = sorted(path.parent.name for path in (main_study.root / HOME).glob("*/dvc.yaml"))
+def main(project: Study, asked: list[str]) -> None:
+    known = sorted(path.parent.name for path in (project.root / HOME).glob("*/dvc.yaml"))
     if unknown := [name for name in asked if name not in known]:
         raise InputError(f"There is no study {unknown[0]!r}. {suggest(unknown[0], known)}")
-    runs = [_with_source(main_study, name) for name in asked or known]
+    runs = [_with_source(project, name) for name in asked or known]
     for run in runs:
         lock.restore_lockfile(run)
         pipeline = f"{HOME}/{run.name}/dvc.yaml"
-        repro(main_study, None, f"{pipeline}:publish@{run.source}")
-        repro(main_study, None, f"{pipeline}:chapters")
+        repro(project, None, f"{pipeline}:publish@{run.source}")
+        repro(project, None, f"{pipeline}:chapters")
 
-    has_book = (main_study.reports / "index.html").exists() and (
-        main_study.results / "table"
-    ).exists()
+    has_book = (project.reports / "index.html").exists() and (project.results / "table").exists()
     if has_book:
-        repro(main_study, None, "--single-item", "book")
+        repro(project, None, "--single-item", "book")
     for run in runs:
         page = f"chapters/{run.name}/{run.source}.ipynb"
         page = f"book/{run.name}-{run.source}.html" if has_book else page
@@ -34,9 +32,9 @@ def main(main_study: Study, asked: list[str]) -> None:
         print("`make` binds these chapters into the book.")
 
 
-def _with_source(main_study: Study, name: str) -> Run:
+def _with_source(project: Study, name: str) -> CompanionRun:
     """Missing data are refused before any study has run."""
-    real, simulated = (Run.of(main_study, name, source) for source in ("real", "simulated"))
+    real, simulated = (CompanionRun.of(project, name, source) for source in ("real", "simulated"))
     if not (folder := data_folder()):
         return simulated
     first = real.package.FOLDERS[0]

@@ -5,11 +5,9 @@ import pandas as pd
 
 from ennui.companions.anxiety import effects, markers, simulate
 from ennui.companions.anxiety.settings import Settings
-from ennui.companions.shared.run import Run
+from ennui.companions.shared.run import CompanionRun
 from ennui.core.workers import run_all
 from ennui.evaluation.folds import derive_seed
-
-LEVEL = 0.05
 
 
 def one_study(settings: Settings, effect: float, number: int) -> dict[str, float]:
@@ -18,7 +16,7 @@ def one_study(settings: Settings, effect: float, number: int) -> dict[str, float
     sias, motions = simulate.cohort(plan, settings.periods.seconds, rng)
     found = markers.by_person(markers.by_period(motions, settings.dynamics))
     table = effects.compare(found, sias, settings.thresholds, settings.permutations, rng).table
-    claimed, planted = table["p_adjusted"] <= LEVEL, table["period"] == simulate.PLANTED
+    claimed, planted = table["p_adjusted"] <= effects.LEVEL, table["period"] == simulate.PLANTED
     shown = table.loc[table["period"].isin(effects.TABLE_2), "value"].abs()
     return effects.medium_effects(table, table[["value"]].to_numpy().T) | {
         "effect": effect,
@@ -30,13 +28,13 @@ def one_study(settings: Settings, effect: float, number: int) -> dict[str, float
     }
 
 
-def compute(run: Run) -> None:
-    """A page on real data shows no simulation: its own shuffles give the rate by chance."""
+def compute(run: CompanionRun) -> None:
+    """Real data need no simulation: permuting their scores gives the rate of chance findings."""
     settings, repeats = run.settings(Settings), 0
     if run.simulated:
         repeats, sizes = settings.repeats, sorted({0.0, settings.simulation.effect})
         tasks = [(settings, effect, number) for effect in sizes for number in range(repeats)]
-        run.share(
+        run.save_aggregate(
             "chance/studies", pd.DataFrame(run_all(run, "Studies", one_study, tasks)).round(3)
         )
     run.save_json("chance/about", {"repeats": repeats})

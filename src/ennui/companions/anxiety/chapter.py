@@ -4,12 +4,11 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binomtest
 
-from ennui.companions.shared.chapter import Companion, where
+from ennui.companions.anxiety.effects import LEVEL, MEDIUM
+from ennui.companions.shared.chapter import CompanionChapter, where
 from ennui.data.table import FEWEST_PEOPLE
 from ennui.plots import dots, style
 from ennui.report.page import words
-
-LEVEL, MEDIUM = 0.05, 0.5
 
 
 def _share(happened: pd.Series) -> str:
@@ -17,7 +16,7 @@ def _share(happened: pd.Series) -> str:
     return f"{happened.mean():.0%} ({low:.0%} to {high:.0%})"
 
 
-class Anxiety(Companion):
+class Anxiety(CompanionChapter):
     key, title = "anxiety", "Markers of social anxiety"
 
     @property

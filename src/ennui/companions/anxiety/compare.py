@@ -16,13 +16,13 @@ from ennui.companions.anxiety import effects, simulate
 from ennui.companions.anxiety.settings import Settings
 from ennui.companions.anxiety.study import Markers, read_markers, read_sias
 from ennui.companions.shared import protocols
-from ennui.companions.shared.run import Run
+from ennui.companions.shared.run import CompanionRun
 from ennui.core.errors import InputError
 from ennui.data.table import FEWEST_PEOPLE
 from ennui.evaluation.intervals import TWO_CLASSES
 
 
-def compute(run: Run) -> None:
+def compute(run: CompanionRun) -> None:
     settings = run.settings(Settings)
     rng = np.random.default_rng(settings.seed)
     sias, (table, counts) = _simulated(settings, rng) if run.simulated else _own(run, settings)
@@ -40,13 +40,13 @@ def compute(run: Run) -> None:
     scores = [found.table.assign(protocol="thesis", model=model, metric="cohens_d")]
     scores += _new_people(both, sias[both.index], settings)
     run.save("compare/markers", both.set_axis(both.columns.map("_".join), axis=1).reset_index())
-    run.share("compare/scores", protocols.long_form(pd.concat(scores)))
+    run.save_aggregate("compare/scores", protocols.long_form(pd.concat(scores)))
     about = {"people": len(both), "counts": counts}
     about["credit"] = "" if run.simulated else "your own logs and scores"
     run.save_json("compare/about", about | {"shuffled": effects.medium_effects(*found)})
 
 
-def _own(run: Run, settings: Settings) -> tuple[pd.Series, Markers]:
+def _own(run: CompanionRun, settings: Settings) -> tuple[pd.Series, Markers]:
     folder = run.data("anxiety")
     if not (scores := sorted(folder.glob("sias.*"))):
         raise InputError(f"{folder} needs sias.csv, with the columns person and sias.")

@@ -10,7 +10,7 @@ from scipy.special import stdtrit
 from ennui.core.errors import InputError
 from ennui.data.table import FEWEST_PEOPLE
 
-MEDIUM = 0.5
+MEDIUM, LEVEL = 0.5, 0.05  # a medium effect size, and the level of significance
 # The markers that the source's Table 2 shows.
 TABLE_2 = ["before_outgoing_call", "after_incoming_call"]
 

@@ -16,7 +16,7 @@ Motion = tuple[str, str, np.ndarray]  # a person, a kind of period, and a row fo
 
 
 def calls(events: pd.DataFrame) -> pd.DataFrame:
-    """Of one phone. A call's value is its length in seconds, or -1."""
+    """The start and end of one phone's calls. An event's value is the call's seconds, or -1."""
     own = events[events["kind"].isin(CALLS)]
     end = (own["time"] + (1000 * own["value"]).round()).where(own["value"] >= 0)
     return pd.DataFrame({"event": own["kind"].map(CALLS), "start": own["time"], "end": end})
@@ -30,7 +30,7 @@ def conversations(events: pd.DataFrame, gap_seconds: int) -> pd.DataFrame:
 
 
 def motions(log: Log, rules: Periods, counts: Counter[str]) -> Iterator[Motion]:
-    """A value for each second, or NaN. `counts` takes the events, and the calls with no end."""
+    """Each period's acceleration by second, with NaN for gaps. Events are added to `counts`."""
     for device, events in log.events.groupby("device"):
         samples = events[events["kind"] == KIND["accelerometer"]]
         by_second = samples["value"].groupby(samples["time"] // 1000).first()

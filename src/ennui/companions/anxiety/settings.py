@@ -1,21 +1,22 @@
-"""The shape of the study's params.yaml."""
+"""The shape of the study's params.yaml, and the defaults that it gives."""
 
 from typing import Annotated, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
 
+from ennui.companions.shared.settings import read_settings
 from ennui.core.params import FoldCount, Section
 
 
 class Periods(Section):
-    seconds: PositiveInt = 600
-    message_gap: PositiveInt = 600
+    seconds: PositiveInt
+    message_gap: PositiveInt
 
 
 class Dynamics(Section):
-    order: PositiveInt = 2
-    window: PositiveInt = 60
-    step: PositiveInt = 30
+    order: PositiveInt
+    window: PositiveInt
+    step: PositiveInt
 
 
 class Simulation(Section):
@@ -41,3 +42,6 @@ class Settings(Section):
         if not 5 * self.dynamics.order <= self.dynamics.window <= self.periods.seconds / 3:
             raise ValueError("a window must hold 5 samples for each order, and a period 3 windows")
         return self
+
+
+DEFAULTS = read_settings(Settings, "anxiety")

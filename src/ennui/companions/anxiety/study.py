@@ -8,7 +8,7 @@ import pandas as pd
 
 from ennui.companions.anxiety import markers
 from ennui.companions.anxiety.periods import PERIODS, motions
-from ennui.companions.anxiety.settings import Dynamics, Periods
+from ennui.companions.anxiety.settings import DEFAULTS, Dynamics, Periods
 from ennui.core.errors import InputError
 from ennui.data.sheet import Sheet
 from ennui.data.times import known_zone
@@ -24,6 +24,7 @@ class Markers(NamedTuple):
 
 
 def read_sias(path: str | Path) -> pd.Series:
+    """Read a table of totals of the Social Interaction Anxiety Scale, indexed by person."""
     sheet = Sheet.read(path, *PERSON, "sias")
     person, score = sheet.text(*PERSON), sheet.numbers("sias", gaps=True)
     sheet.refuse(score, (score < 0) | (score > 80), "is not a SIAS total, from 0 to 80.")
@@ -35,15 +36,17 @@ def read_sias(path: str | Path) -> pd.Series:
 def read_markers(
     logs: str | Path,
     timezone: str,
-    periods: Periods | None = None,
-    dynamics: Dynamics | None = None,
+    periods: Periods = DEFAULTS.periods,
+    dynamics: Dynamics = DEFAULTS.dynamics,
 ) -> Markers:
-    log, counts = (
-        read_logs(Path(logs), known_zone(timezone), Apps(), durations=True),
-        Counter[str](),
-    )
-    found = list(motions(log, periods or Periods(), counts))
-    usable = markers.by_period(found, dynamics or Dynamics())
+    """Read phone logs, and compute each person's FAC1 and FAC2 around calls and messages.
+
+    >>> markers, counts = read_markers("logs", "America/New_York")
+    """
+    log = read_logs(Path(logs), known_zone(timezone), Apps(), durations=True)
+    counts = Counter[str]()
+    found = list(motions(log, periods, counts))
+    usable = markers.by_period(found, dynamics)
     if usable.empty:
         raise InputError(
             f"No call or message in {logs} has the accelerometer's readings around it. They must "

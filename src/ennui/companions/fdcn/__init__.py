@@ -1,3 +1,3 @@
-"""Changes of emotion from a phone and a watch, after Chen, Shao and Lai."""
+"""Changes of emotion from a phone and a validation_data, after Chen, Shao and Lai."""
 
 FOLDERS, PUBLIC = ["extrasensory", "warriner"], True

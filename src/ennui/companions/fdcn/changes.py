@@ -8,7 +8,7 @@ import pandas as pd
 from ennui.companions.fdcn import states
 from ennui.companions.fdcn.settings import Settings, Windows
 from ennui.companions.fdcn.simulate import simulate
-from ennui.companions.shared.run import Run
+from ennui.companions.shared.run import CompanionRun
 from ennui.core.errors import InputError
 from ennui.data.extrasensory import people
 from ennui.data.table import FEWEST_PEOPLE
@@ -54,7 +54,7 @@ def _differences(features: pd.DataFrame, state: pd.Series, rules: Windows) -> pd
 
 
 def minutes_by_state(cohort: Mapping[str, Minutes]) -> dict[str, int | None]:
-    """None for a state that somebody reported, but too few people to publish."""
+    """The total minutes in each state, or None where too few people reported it to publish."""
     own = pd.DataFrame([state.value_counts() for _, state in cohort.values()])
     return {
         state: None if 0 < minutes.count() < FEWEST_PEOPLE else int(minutes.sum())
@@ -62,7 +62,7 @@ def minutes_by_state(cohort: Mapping[str, Minutes]) -> dict[str, int | None]:
     }
 
 
-def compute(run: Run) -> None:
+def compute(run: CompanionRun) -> None:
     settings = run.settings(Settings)
     if run.simulated:
         everyone, norms = simulate(settings.seed)
@@ -70,7 +70,7 @@ def compute(run: Run) -> None:
         norms = states.read_norms(run.data("warriner"))
         everyone = [(p, f, m) for p, f, m in people(run.data("extrasensory")) if m is not None]
     names = dict.fromkeys(mood for _, _, moods in everyone for mood in moods)
-    places = states.place(names, norms, settings.stand_ins)
+    places = states.coordinates(names, norms, settings.stand_ins)
 
     cohort = {}
     for person, features, moods in everyone:
@@ -87,7 +87,7 @@ def compute(run: Run) -> None:
     table = changes(cohort, settings.windows)
     run.save("changes/rows", table)
     placed = places[["word", "in_norms"]].assign(state=states.dominant(places))
-    run.share("changes/moods", placed.reset_index(names="mood"))
+    run.save_aggregate("changes/moods", placed.reset_index(names="mood"))
     about = {
         "credit": "" if run.simulated else CREDIT,
         "people_with_moods": sum(bool((moods == 1).any(axis=None)) for _, _, moods in everyone),

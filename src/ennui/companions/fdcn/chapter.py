@@ -2,7 +2,14 @@
 
 import pandas as pd
 
-from ennui.companions.shared.chapter import PROTOCOLS, Companion, label, panels, signed, where
+from ennui.companions.shared.chapter import (
+    PROTOCOLS,
+    CompanionChapter,
+    label,
+    panels,
+    signed,
+    where,
+)
 from ennui.data.table import FEWEST_PEOPLE
 from ennui.plots import style
 from ennui.report.page import words
@@ -13,7 +20,7 @@ WITH_MOODS = 37  # people in the whole of ExtraSensory
 BASELINE = "never_changes"
 
 
-class Fdcn(Companion):
+class Fdcn(CompanionChapter):
     key, title = "fdcn", "Changes of emotion"
 
     def answer(self) -> None:

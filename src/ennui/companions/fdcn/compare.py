@@ -13,7 +13,7 @@ from xgboost import XGBClassifier
 from ennui.companions.fdcn.changes import named_like
 from ennui.companions.fdcn.settings import Settings
 from ennui.companions.shared import protocols
-from ennui.companions.shared.run import Run
+from ennui.companions.shared.run import CompanionRun
 from ennui.core.errors import InputError
 from ennui.core.workers import run_all
 from ennui.evaluation.audit import checks
@@ -33,7 +33,7 @@ CONTEXT, KEYS = "label:*", ["person", "truth"]
 FEWEST_CHANGES = 20
 
 
-def compute(run: Run) -> None:
+def compute(run: CompanionRun) -> None:
     settings, table = run.settings(Settings), run.load("changes/rows")
     if (changes := table["truth"].sum()) < FEWEST_CHANGES:
         raise InputError(f"The state changes {changes} times, and {FEWEST_CHANGES} are needed.")
@@ -49,13 +49,15 @@ def compute(run: Run) -> None:
     predictions, curves = map(pd.concat, zip(*run_all(run, "Models", _fit, tasks), strict=True))
 
     measures = [TWO_CLASSES, AVERAGE_PRECISION]
-    run.share("compare/scores", protocols.score(predictions, measures, ["features"]))
-    run.share("compare/differences", _differences(predictions))
+    run.save_aggregate("compare/scores", protocols.score(predictions, measures, ["features"]))
+    run.save_aggregate("compare/differences", _differences(predictions))
     curves = curves.groupby(["protocol", "model", "epoch"], sort=False).mean()
-    run.share("compare/curves", curves.reset_index())
+    run.save_aggregate("compare/curves", curves.reset_index())
     seconds = predictions.groupby(["model", "features", "fold"], sort=False)["seconds"].first()
-    run.share("compare/times", seconds.groupby("model", sort=False).median().round(1).reset_index())
-    run.share("compare/checks", _checks(variants["sensors"], settings.seed))
+    run.save_aggregate(
+        "compare/times", seconds.groupby("model", sort=False).median().round(1).reset_index()
+    )
+    run.save_aggregate("compare/checks", _checks(variants["sensors"], settings.seed))
 
 
 def _fit(
@@ -66,12 +68,12 @@ def _fit(
     train, test = ((x.iloc[rows].to_numpy(), y[rows]) for rows in (fold.train, fold.test))
     model, seed, curves = job["model"], fold.seed(settings.seed), pd.DataFrame()
     score, seconds = np.zeros(len(fold.test)), 0.0
-    watched = model in NETWORKS and job["features"] == "sensors"
+    with_curves = model in NETWORKS and job["features"] == "sensors"
     if model != BASELINE:
         if model in NETWORKS:
             estimator, options = (
                 _network(model, x, settings, seed),
-                {"watch": test} if watched else {},
+                {"validation_data": test} if with_curves else {},
             )
         else:
             counts, rows = settings.folds[source], table.iloc[fold.train]
@@ -82,7 +84,7 @@ def _fit(
         start = time.process_time()
         score = estimator.fit(*train, **options).predict_proba(test[0])[:, 1]
         seconds = time.process_time() - start
-        if watched:
+        if with_curves:
             curves = estimator.history_.drop(columns=["loss", "val_loss"]).reset_index(
                 names="epoch"
             )

@@ -7,7 +7,7 @@ from ennui.models.neural.network_backend import keras
 ops = keras.ops
 
 
-class Weighted(keras.layers.Layer):
+class L1Layer(keras.layers.Layer):
     def __init__(self, l1: float = 0, seed: int = 0, **options: Any) -> None:
         super().__init__(**options)
         self.l1, self.seed = l1, seed
@@ -18,7 +18,7 @@ class Weighted(keras.layers.Layer):
 
 
 @keras.saving.register_keras_serializable("ennui")
-class FactorizationMachine(Weighted):
+class FactorizationMachine(L1Layer):
     """Rendle (2010): w0 + the sum of w_i x_i + the sum over i < j of <v_i, v_j> x_i x_j."""
 
     def __init__(self, factors: int, **options: Any) -> None:
@@ -36,7 +36,7 @@ class FactorizationMachine(Weighted):
 
 
 @keras.saving.register_keras_serializable("ennui")
-class Cross(Weighted):
+class Cross(L1Layer):
     """Wang et al. (2017): the next x is x0 x' w + b + x, of one degree more in the input x0."""
 
     def build(self, first: tuple[int, int]) -> None:

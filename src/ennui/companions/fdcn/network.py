@@ -10,6 +10,7 @@ from sklearn.preprocessing import OrdinalEncoder
 from sklearn.utils.validation import validate_data
 
 from ennui.companions.fdcn.layers import Cross, FactorizationMachine
+from ennui.companions.fdcn.settings import DEFAULTS
 from ennui.evaluation.folds import derive_seed
 from ennui.models.classifier import GAPPY, GappyClassifier
 from ennui.models.neural.network_backend import keras, tf
@@ -24,19 +25,22 @@ class FDCNClassifier(GappyClassifier):
 
     The columns at the positions `categorical` are embedded, and the others standardised. A gap is
     a category of its own, or the mean. `history_` holds the loss and the RMSE of each epoch.
+    The sizes and the training settings are those of `network` in the study's params.yaml.
+
+    >>> FDCNClassifier(categorical=[0, 3], random_state=0).fit(X, y).predict_proba(X_new)
     """
 
     def __init__(
         self,
         parts: Sequence[str] = PARTS,
         categorical: Sequence[int] = (),
-        embedding: int = 4,
-        cross_layers: int = 3,
-        hidden: Sequence[int] = (128, 128),
-        l1: float = 1e-4,
-        learning_rate: float = 0.001,
-        epochs: int = 10,
-        batch_size: int = 64,
+        embedding: int = DEFAULTS.network.embedding,
+        cross_layers: int = DEFAULTS.network.cross_layers,
+        hidden: Sequence[int] = DEFAULTS.network.hidden,
+        l1: float = DEFAULTS.network.l1,
+        learning_rate: float = DEFAULTS.network.learning_rate,
+        epochs: int = DEFAULTS.network.epochs,
+        batch_size: int = DEFAULTS.network.batch_size,
         random_state: int | None = None,
     ) -> None:
         self.parts, self.categorical, self.embedding = parts, categorical, embedding
@@ -44,8 +48,8 @@ class FDCNClassifier(GappyClassifier):
         self.learning_rate, self.epochs, self.batch_size = learning_rate, epochs, batch_size
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, watch: tuple[Any, Any] | None = None) -> Self:
-        """The rows in `watch` only add their curves to `history_`."""
+    def fit(self, X: Any, y: Any, validation_data: tuple[Any, Any] | None = None) -> Self:
+        """The rows in `validation_data` only add their curves to `history_`."""
         x, labels = self._training(X, y)
         if len(self.classes_) != 2:
             raise ValueError(f"FDCN needs two classes, and y has {len(self.classes_)}.")
@@ -61,13 +65,15 @@ class FDCNClassifier(GappyClassifier):
 
         seed = int(np.random.default_rng(self.random_state).integers(2**30))
         self.network_ = self._build(seed, labels.mean())
-        watched = None
-        if watch is not None:
-            rows = validate_data(self, watch[0], reset=False, **GAPPY)
-            watched = self._rows(rows, np.asarray(watch[1]) == self.classes_[1]).batch(4096)
+        validation = None
+        if validation_data is not None:
+            rows = validate_data(self, validation_data[0], reset=False, **GAPPY)
+            validation = self._rows(rows, np.asarray(validation_data[1]) == self.classes_[1]).batch(
+                4096
+            )
         batches = self._rows(x, labels).shuffle(len(x), seed).batch(self.batch_size)
         fitted = self.network_.fit(
-            batches, validation_data=watched, epochs=self.epochs, shuffle=False, verbose=0
+            batches, validation_data=validation, epochs=self.epochs, shuffle=False, verbose=0
         )
         self.history_ = pd.DataFrame(fitted.history, range(1, self.epochs + 1))
         return self

@@ -1,10 +1,10 @@
-"""The shape of the study's params.yaml."""
+"""The shape of the study's params.yaml, and the defaults that it gives."""
 
 from typing import Annotated, Any
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
-from ennui.companions.shared.protocols import BySource
+from ennui.companions.shared.settings import FoldsBySource, read_settings
 from ennui.core.params import Section
 
 
@@ -33,4 +33,7 @@ class Settings(Section):
     windows: Windows
     network: Network
     grids: dict[str, dict[str, list[Any]]]
-    folds: BySource
+    folds: FoldsBySource
+
+
+DEFAULTS = read_settings(Settings, "fdcn")

@@ -27,8 +27,10 @@ def read_norms(folder: Path) -> pd.DataFrame:
     return norms.groupby(sheet.text("word").str.lower()).mean()
 
 
-def place(moods: Iterable[str], norms: pd.DataFrame, stand_ins: Mapping[str, str]) -> pd.DataFrame:
-    """Each mood's word, and its place around the middle. One with no word in the norms has none."""
+def coordinates(
+    moods: Iterable[str], norms: pd.DataFrame, stand_ins: Mapping[str, str]
+) -> pd.DataFrame:
+    """Each mood's word, and its centred pleasure, arousal and dominance: NaN if it has no norms."""
     own = pd.Series({mood: mood.lower().replace("_", " ") for mood in moods})
     word = own.where(own.isin(norms.index), own.index.map(lambda mood: stand_ins.get(mood, "")))
     found = (norms.reindex(word) - MIDDLE).set_axis(own.index)
@@ -44,7 +46,7 @@ def dominant(places: pd.DataFrame) -> pd.Series:
 
 
 def states(moods: pd.DataFrame, places: pd.DataFrame) -> pd.Series:
-    """For each minute with a placed mood. Of several, the one furthest from the middle counts."""
+    """The state in each minute with a known mood. Of several moods, the most extreme counts."""
     strength = places[list(DIMENSIONS)].dropna().abs().max(axis=1)
     reported = (
         moods.reindex(columns=strength.sort_values(ascending=False, kind="stable").index) == 1

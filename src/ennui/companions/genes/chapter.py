@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ennui.companions.shared.chapter import Companion, label, panels, where
+from ennui.companions.shared.chapter import CompanionChapter, label, panels, where
 from ennui.plots import style
 from ennui.report.page import words
 
 MOST_DRAWN = 40  # genes in a network
 
 
-class Genes(Companion):
+class Genes(CompanionChapter):
     key, title = "genes", "Gene networks"
 
     def answer(self) -> None:

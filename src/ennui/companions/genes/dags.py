@@ -46,7 +46,7 @@ def repair(task: Problem, dags: np.ndarray, rng: np.random.Generator) -> None:
             genes = cycle(dag)
 
 
-class Average:
+class EdgeAverage:
     """Edge probabilities over distinct networks, each weighed by its evidence."""
 
     def __init__(self, genes: int) -> None:

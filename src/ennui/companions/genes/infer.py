@@ -9,29 +9,31 @@ from ennui.companions.genes.score import transitions
 from ennui.companions.genes.series import CREDITS, Experiment, experiments
 from ennui.companions.genes.settings import Settings
 from ennui.companions.genes.simulate import simulate
-from ennui.companions.genes.trials import SEARCHES, most_variable, trial
+from ennui.companions.genes.trials import BASELINES, SEARCHES, most_variable, trial
 from ennui.companions.shared import protocols
-from ennui.companions.shared.run import Run
+from ennui.companions.shared.run import CompanionRun
 from ennui.core.errors import InputError
 from ennui.core.workers import run_all
 
 
-def compute(run: Run) -> None:
+def compute(run: CompanionRun) -> None:
     settings = run.settings(Settings)
     given = [simulate(settings.seed)] if run.simulated else list(experiments(run.data("genes")))
     if not given:
         raise InputError("The folder genes holds no table of time courses.")
     chosen = [most_variable(experiment, settings.most_genes) for experiment in given]
     by_size = sorted(given, key=lambda experiment: -len(experiment.truth or []))
-    tasks = [(e, model, settings) for e in by_size for model in [*SEARCHES, "others"]]
+    tasks = [(e, model, settings) for e in by_size for model in [*SEARCHES, BASELINES]]
     found = run_all(run, "Networks", trial, tasks)
     for name in ("scores", "runs", "edges"):
         table = pd.concat(tables[name] for tables in found if name in tables)
         table = table.sort_values("data", kind="stable")
-        run.share(f"infer/{name}", protocols.long_form(table) if name == "scores" else table)
+        run.save_aggregate(
+            f"infer/{name}", protocols.long_form(table) if name == "scores" else table
+        )
 
     facts = [_facts(whole, part) for whole, part in zip(given, chosen, strict=True)]
-    run.share("infer/data", pd.DataFrame(facts))
+    run.save_aggregate("infer/data", pd.DataFrame(facts))
     credits = dict.fromkeys(_credit(experiment.name) for experiment in given)
     run.save_json("infer/about", {"credit": "" if run.simulated else "; ".join(credits)})
 

@@ -3,32 +3,34 @@
 import numpy as np
 from numba import njit
 
-from ennui.companions.genes.dags import NEGLIGIBLE, Average, cycle
-from ennui.companions.genes.score import Problem, family
+from ennui.companions.genes.dags import NEGLIGIBLE, EdgeAverage, cycle
+from ennui.companions.genes.score import Problem, local_score
 
-STRETCH = 2_000  # steps between two looks from Python, which bounds the memory
-WARM_UP = 0.2  # of the steps, whose visits do not count
+STRETCH = 2_000  # steps in one call of the compiled chain, which bounds the memory
+BURN_IN = 0.2  # of the steps, whose visits do not count
 
 
-def search(
-    task: Problem, rng: np.random.Generator, steps: int = 1_000_000
-) -> tuple[Average, np.ndarray]:
+def search(task: Problem, rng: np.random.Generator, steps: int) -> tuple[EdgeAverage, np.ndarray]:
     """The average over the distinct networks that it met, and each edge's share of its time."""
     genes = len(task.allowed)
-    dag, average, visits = np.zeros((genes, genes), bool), Average(genes), np.zeros((genes, genes))
+    dag, average, visits = (
+        np.zeros((genes, genes), bool),
+        EdgeAverage(genes),
+        np.zeros((genes, genes)),
+    )
     met, evidence = np.empty((STRETCH, genes, genes), bool), np.empty(STRETCH)
     average.add(dag[None], np.zeros(1))
     stretches = -(-steps // STRETCH)
-    warm = int(WARM_UP * stretches)
+    warm = int(BURN_IN * stretches)
     for stretch in range(stretches):
-        count, own = _walk(task, dag, rng, average.best - NEGLIGIBLE, met, evidence)
+        count, own = _run_chain(task, dag, rng, average.best - NEGLIGIBLE, met, evidence)
         average.add(met[:count], evidence[:count])
         visits += own * (stretch >= warm)
     return average, visits / (stretches - warm)
 
 
 @njit  # not cached: Numba would miss a change in the files that it calls
-def _walk(
+def _run_chain(
     task: Problem,
     dag: np.ndarray,
     rng: np.random.Generator,
@@ -36,9 +38,9 @@ def _walk(
     met: np.ndarray,
     evidence: np.ndarray,
 ) -> tuple[int, np.ndarray]:
-    """Move `dag` on, and note each new state above the floor."""
+    """Advance `dag` in place, and store each accepted state with evidence over `floor` in `met`."""
     genes, count = len(dag), 0
-    families = np.array([family(task, dag, child) for child in range(genes)])
+    local_scores = np.array([local_score(task, dag, child) for child in range(genes)])
     time = dag * float(len(met))  # as if every edge stayed; a change corrects the rest
     for step in range(len(met)):
         edges = _propose(dag, rng)
@@ -49,14 +51,14 @@ def _walk(
             fits &= task.allowed[parent, child]
         fits &= max(dag[:, first].sum(), dag[:, last].sum()) <= task.most_parents
         if fits:
-            one, other = family(task, dag, first), family(task, dag, last)
-            gain = one - families[first] + (other - families[last]) * (first != last)
+            one, other = local_score(task, dag, first), local_score(task, dag, last)
+            gain = one - local_scores[first] + (other - local_scores[last]) * (first != last)
             if np.log(rng.random()) < gain and not len(cycle(dag)):
-                families[first], families[last] = one, other
+                local_scores[first], local_scores[last] = one, other
                 for parent, child in edges:
                     time[parent, child] += (len(met) - step) * (2 * dag[parent, child] - 1)
-                if families.sum() > floor:
-                    met[count], evidence[count] = dag, families.sum()
+                if local_scores.sum() > floor:
+                    met[count], evidence[count] = dag, local_scores.sum()
                     count += 1
                 continue
         for parent, child in edges:

@@ -9,6 +9,7 @@ from sklearn.ensemble import ExtraTreesRegressor
 
 from ennui.companions.genes import bchc, metropolis
 from ennui.companions.genes.score import problem, transitions
+from ennui.companions.genes.settings import DEFAULTS
 from ennui.core.errors import InputError, suggest
 
 METHODS = ["bchc", "metropolis"]
@@ -21,7 +22,8 @@ class Network(NamedTuple):
     log_evidence: float  # of the best, against a network with no edge
     visits: pd.DataFrame | None  # the share of its time that Metropolis-Hastings had each edge
 
-    def edges(self, least: float = 0.35) -> pd.DataFrame:
+    def edges(self, least: float = DEFAULTS.shown) -> pd.DataFrame:
+        """The edges with a probability of `least` or more, the likeliest first."""
         found = self.probabilities.stack().rename_axis(["parent", "child"])
         return found[found >= least].sort_values(ascending=False).reset_index(name="probability")
 
@@ -30,19 +32,29 @@ def infer(
     series: pd.DataFrame,
     method: str = "bchc",
     forbidden: Iterable[tuple[str, str]] = (),
-    most_parents: int = 3,
+    most_parents: int = DEFAULTS.most_parents,
     own_past: bool = False,
     seed: int = 0,
-    **budget: int,
+    *,
+    population: int = DEFAULTS.bchc.population,
+    generations: int = DEFAULTS.bchc.generations,
+    steps: int = DEFAULTS.metropolis.steps,
 ) -> Network:
-    """The budget is `population` and `generations`, or `steps`."""
+    """Estimate the probability that each gene drives each other one.
+
+    `series` is as `read_series` gives it. `method` is "bchc", with its `population` and
+    `generations`, or "metropolis", with its `steps`. `forbidden` lists edges as (parent, child).
+    With `own_past`, a gene's next value may also depend on its own present one.
+
+    >>> infer(read_series("courses.csv"), forbidden=[("G1", "G2")]).edges()
+    """
     if method not in METHODS:
         raise InputError(f"There is no method {method!r}. {suggest(method, METHODS)}")
     task, rng = problem(series, forbidden, most_parents, own_past), np.random.default_rng(seed)
     if method == "bchc":
-        average, visits = bchc.search(task, rng, **budget), None
+        average, visits = bchc.search(task, rng, population, generations), None
     else:
-        average, shares = metropolis.search(task, rng, **budget)
+        average, shares = metropolis.search(task, rng, steps)
         visits = _square(shares, series)
     return Network(_square(average.probabilities(), series), float(average.best), visits)
 

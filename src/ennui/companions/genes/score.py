@@ -17,6 +17,7 @@ import numpy as np
 import pandas as pd
 from numba import njit
 
+from ennui.companions.genes.settings import DEFAULTS
 from ennui.core.errors import InputError, suggest
 
 MOST_GENES = 300
@@ -39,19 +40,24 @@ def transitions(series: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     return series[:-1][follows], series[1:][follows]
 
 
+def fewest_steps(most_parents: int) -> int:
+    """The time steps that a regression on so many parents needs."""
+    return most_parents + 4
+
+
 def problem(
     series: pd.DataFrame,
     forbidden: Iterable[tuple[str, str]] = (),
-    most_parents: int = 3,
+    most_parents: int = DEFAULTS.most_parents,
     own_past: bool = False,
 ) -> Problem:
     genes, (now, then) = series.columns, transitions(series)
     if not 2 <= len(genes) <= MOST_GENES:
         raise InputError(f"A network needs 2 to {MOST_GENES} genes, and there are {len(genes):,}.")
-    if len(now) < most_parents + 4:
+    if len(now) < (needed := fewest_steps(most_parents)):
         raise InputError(
             f"There are {len(now)} whole steps in time, and {most_parents} parents need "
-            f"{most_parents + 4}. Add replicates, or drop the genes with gaps."
+            f"{needed}. Add replicates, or drop the genes with gaps."
         )
     allowed = ~np.eye(len(genes), dtype=bool)
     for edge in forbidden:
@@ -66,8 +72,8 @@ def problem(
 
 
 @njit(cache=True)
-def family(task: Problem, dag: np.ndarray, child: int) -> float:
-    """The log evidence for one gene's parents, by taking each out of the others in turn."""
+def local_score(task: Problem, dag: np.ndarray, child: int) -> float:
+    """The log evidence for one gene's parents, by Gaussian elimination on the correlations."""
     genes, own = len(dag), int(task.own_past)
     parents = np.flatnonzero(dag[:, child])
     if not len(parents):
@@ -94,5 +100,5 @@ def family(task: Problem, dag: np.ndarray, child: int) -> float:
 def log_evidence(task: Problem, dags: np.ndarray) -> np.ndarray:
     total = np.zeros(len(dags))
     for number, child in np.ndindex(dags.shape[:2]):
-        total[number] += family(task, dags[number], child)
+        total[number] += local_score(task, dags[number], child)
     return total

@@ -33,7 +33,7 @@ class Experiment(NamedTuple):
 
 
 def read_series(path: str | Path) -> pd.DataFrame:
-    """Without a column `replicate`, one begins wherever the time starts again."""
+    """Read time courses. Without a column `replicate`, one begins wherever the time restarts."""
     sheet = Sheet.read(path := Path(path), "time", "replicate")
     if sheet.has("time") or not DREAM4.search(path.name):
         time = sheet.numbers("time")
@@ -87,9 +87,18 @@ def experiments(folder: Path) -> Iterator[Experiment]:
             true = read_edges(truth) if truth else None
             if (name := _name(table)) in gold:
                 true = read_gold_standard(gold[name])
-            yield Experiment(
-                name, read_series(table), read_edges(forbidden) if forbidden else [], true
-            )
+            barred = read_edges(forbidden) if forbidden else []
+            _check_edges(experiment := Experiment(name, read_series(table), barred, true))
+            yield experiment
+
+
+def _check_edges(experiment: Experiment) -> None:
+    name, series, forbidden, truth = experiment
+    named = {gene for edge in [*forbidden, *(truth or [])] for gene in edge}
+    if unknown := named - set(series):
+        raise InputError(f"{name} has no gene {min(unknown)!r}, which an edge names.")
+    if both := set(forbidden) & set(truth or []):
+        raise InputError(f"In {name}, {' to '.join(min(both))} is both true and forbidden.")
 
 
 def _name(path: Path) -> str:

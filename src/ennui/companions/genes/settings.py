@@ -1,9 +1,10 @@
-"""The shape of the study's params.yaml."""
+"""The shape of the study's params.yaml, and the defaults that it gives."""
 
 from typing import Annotated
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 
+from ennui.companions.shared.settings import read_settings
 from ennui.core.params import FoldCount, Section
 
 
@@ -25,3 +26,6 @@ class Settings(Section):
     metropolis: Metropolis
     shown: Annotated[float, Field(gt=0, le=1)]
     folds: FoldCount
+
+
+DEFAULTS = read_settings(Settings, "genes")

@@ -7,11 +7,10 @@ import pandas as pd
 from sklearn.linear_model import LinearRegression
 
 from ennui.companions.genes import networks
-from ennui.companions.genes.score import transitions
+from ennui.companions.genes.score import fewest_steps, transitions
 from ennui.companions.genes.series import Experiment
 from ennui.companions.genes.settings import Settings
 from ennui.companions.shared import protocols
-from ennui.core.errors import InputError
 from ennui.evaluation.folds import derive_seed
 from ennui.evaluation.intervals import AVERAGE_PRECISION, TWO_CLASSES, mean_over_people
 
@@ -21,18 +20,13 @@ SEARCHES = {
     "bchc_own_past": ("bchc", True),
     "metropolis_own_past": ("metropolis", True),
 }
+BASELINES = "baselines"
+Tables = dict[str, pd.DataFrame]
 
 
 def most_variable(experiment: Experiment, most: int) -> Experiment:
-    """With a truth to score against, every gene stays."""
+    """Keep the `most` genes with the highest variance, or all if the true network is known."""
     series = experiment.series
-    named = {gene for edge in [*experiment.forbidden, *(experiment.truth or [])] for gene in edge}
-    if unknown := named - set(series):
-        raise InputError(f"{experiment.name} has no gene {min(unknown)!r}, which an edge names.")
-    if both := set(experiment.forbidden) & set(experiment.truth or []):
-        raise InputError(
-            f"In {experiment.name}, {' to '.join(min(both))} is both true and forbidden."
-        )
     if experiment.truth is not None:
         return experiment
     kept = set(series.var().nlargest(most).index)
@@ -48,37 +42,48 @@ def _search(
     return networks.infer(experiment.series, method, *options, **dict(getattr(settings, method)))
 
 
-def trial(whole: Experiment, model: str, settings: Settings) -> dict[str, pd.DataFrame]:
-    """`model` is a search, or "others" for the baselines."""
+def trial(whole: Experiment, model: str, settings: Settings) -> Tables:
+    """The tables of one of `SEARCHES`, or those of all the `BASELINES`."""
     experiment = most_variable(whole, settings.most_genes)
-    series, tables, scores = experiment.series, {}, []
-    if model in SEARCHES:
-        runs = [_search(experiment, model, settings, number) for number in range(settings.runs)]
-        each = {model: [run.probabilities for run in runs]}
-        if runs[0].visits is not None:
-            each[model.replace("metropolis", "metropolis_visits")] = [run.visits for run in runs]
-        edges = {name: _pairs(found) for name, found in each.items()}
-        best = max(run.log_evidence for run in runs)
-        tables["runs"] = pd.DataFrame(
-            {"model": name, "log_evidence": best} | _agreement(found, settings.shown)
-            for name, found in edges.items()
-        )
-        if model == "bchc":
-            shown = edges[model][edges[model].max(axis=1) >= 0.01].round(3).reset_index()
-            pairs = zip(shown["parent"], shown["child"], strict=True)
-            tables["edges"] = shown.assign(true=[p in (experiment.truth or []) for p in pairs])
-        if SEARCHES[model][0] == "bchc":
-            scores += _new_replicates(whole, model, settings)
+    if model == BASELINES:
+        edges, tables = _baseline_edges(experiment, settings.seed), Tables()
+        scores = _new_replicates(whole, "own_past_alone", settings)
     else:
-        lagged = _pairs([networks.lagged_correlation(series)])
-        edges = {"random": 0 * lagged, "lagged_correlation": lagged}
-        if experiment.truth is not None:
-            edges["trees"] = _pairs([networks.tree_importance(series, settings.seed)])
-        scores += _new_replicates(whole, "own_past_alone", settings)
+        edges, tables = _repeated_search(experiment, model, settings)
+        scores = _new_replicates(whole, model, settings) if SEARCHES[model][0] == "bchc" else []
     if experiment.truth is not None:
         scores += [_recovery(found.mean(axis=1), experiment, name) for name, found in edges.items()]
     tables["scores"] = pd.concat(scores) if scores else pd.DataFrame()
     return {name: table.assign(data=experiment.name) for name, table in tables.items()}
+
+
+def _baseline_edges(experiment: Experiment, seed: int) -> Tables:
+    lagged = _pairs([networks.lagged_correlation(experiment.series)])
+    edges = {"random": 0 * lagged, "lagged_correlation": lagged}
+    if experiment.truth is not None:
+        edges["trees"] = _pairs([networks.tree_importance(experiment.series, seed)])
+    return edges
+
+
+def _repeated_search(
+    experiment: Experiment, model: str, settings: Settings
+) -> tuple[Tables, Tables]:
+    """Every edge's score in each run, by model, and the tables that summarise the runs."""
+    runs = [_search(experiment, model, settings, number) for number in range(settings.runs)]
+    edges = {model: _pairs([run.probabilities for run in runs])}
+    if runs[0].visits is not None:
+        edges[model.replace("metropolis", "metropolis_visits")] = _pairs([r.visits for r in runs])
+    best = max(run.log_evidence for run in runs)
+    summary = pd.DataFrame(
+        {"model": name, "log_evidence": best} | _agreement(found, settings.shown)
+        for name, found in edges.items()
+    )
+    if model != "bchc":
+        return edges, {"runs": summary}
+    shown = edges[model][edges[model].max(axis=1) >= 0.01].round(3).reset_index()
+    pairs = zip(shown["parent"], shown["child"], strict=True)
+    shown["true"] = [pair in (experiment.truth or []) for pair in pairs]
+    return edges, {"runs": summary, "edges": shown}
 
 
 def _pairs(runs: list[pd.DataFrame]) -> pd.DataFrame:
@@ -96,7 +101,7 @@ def _agreement(runs: pd.DataFrame, least: float) -> dict[str, float]:
 
 
 def _recovery(score: pd.Series, experiment: Experiment, model: str) -> pd.DataFrame:
-    """A gene's parents are found together, so the intervals leave out one child at a time."""
+    """AUC and average precision against the true edges. The jackknife is over child genes."""
     score = score.drop(experiment.forbidden, errors="ignore").round(12)
     rows = score.reset_index(name="score").rename(columns={"child": "person"})
     rows = rows.assign(positive=score.index.isin(experiment.truth), predicted=False, fold=0)
@@ -115,7 +120,7 @@ def _new_replicates(whole: Experiment, model: str, settings: Settings) -> list[p
         )
         now, then = transitions(train.series)
         asked, truth = transitions(whole.series.loc[fold == held_out, now.columns])
-        if len(now) < settings.most_parents + 4 or asked.empty:
+        if len(now) < fewest_steps(settings.most_parents) or asked.empty:
             return []
         parents = np.eye(now.shape[1], dtype=bool) * ("own_past" in model)
         if model in SEARCHES:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ennui.companions.shared.chapter import Companion, label, panels, signed, verdict, where
+from ennui.companions.shared.chapter import CompanionChapter, label, panels, signed, verdict, where
 from ennui.plots import style
 from ennui.report.page import words
 
@@ -11,7 +11,7 @@ OUTCOMES = {"better": "helps", "worse": "hurts", "no difference shown": "is not 
 VERBS = {"better": "beats", "worse": "loses to", "no difference shown": "is not shown to beat"}
 
 
-class Recommender(Companion):
+class Recommender(CompanionChapter):
     key, title = "recommender", "Music for a mood"
 
     def answer(self) -> None:

@@ -11,12 +11,12 @@ from ennui.companions.recommender import music
 from ennui.companions.recommender.hybrid import Hybrid
 from ennui.companions.recommender.mood import emotion_codes
 from ennui.companions.recommender.rankers import FEATURES, Bayes, Neighbours, Popularity, Ranker
-from ennui.companions.recommender.recommend import joined, plane
+from ennui.companions.recommender.recommend import ranker_input, track_moods
 from ennui.companions.recommender.settings import Settings
 from ennui.companions.recommender.simulate import simulate_music
 from ennui.companions.recommender.split import train_test_masks, untimed
 from ennui.companions.shared import protocols
-from ennui.companions.shared.run import Run
+from ennui.companions.shared.run import CompanionRun
 from ennui.core.errors import InputError
 from ennui.data.table import FEWEST_PEOPLE
 from ennui.evaluation.intervals import mean_over_people
@@ -32,22 +32,20 @@ PAIRS = [
 ]
 
 
-def compute(run: Run) -> None:
+def compute(run: CompanionRun) -> None:
     settings = run.settings(Settings)
     found = (
         [simulate_music(settings.seed)]
         if run.simulated
-        else list(music.collections(run.data("music")))
+        else list(map(music.read_collection, music.collections(run.data("music"))))
     )
-    if not found:
-        raise InputError("The folder music has no folder within it. Give each data set its own.")
     scores, differences, facts = [], [], {}
     for name, _, tracks, given in found:
         catalogue = music.usable(tracks)
         # A track that the listener has rated before would be no recommendation.
         first = given.drop_duplicates(["listener", "track"])
         try:
-            ratings = joined(catalogue, first, music.lowest_liked(given["rating"]))
+            ratings = ranker_input(catalogue, first, music.lowest_liked(given["rating"]))
             each = pd.concat(by_listener(catalogue, ratings, settings)).assign(data=name)
         except InputError as error:
             raise InputError(f"{name}: {error}") from None
@@ -66,9 +64,11 @@ def compute(run: Run) -> None:
             "above the cut in arousal": (catalogue["arousal"] > settings.cut).mean(),
             "above the cut in valence": (catalogue["valence"] > settings.cut).mean(),
         }
-    run.share("evaluate/scores", protocols.long_form(pd.concat(scores)))
-    run.share("evaluate/differences", pd.concat(differences))
-    run.share("evaluate/data", pd.DataFrame.from_dict(facts, "index").reset_index(names="data"))
+    run.save_aggregate("evaluate/scores", protocols.long_form(pd.concat(scores)))
+    run.save_aggregate("evaluate/differences", pd.concat(differences))
+    run.save_aggregate(
+        "evaluate/data", pd.DataFrame.from_dict(facts, "index").reset_index(names="data")
+    )
     run.save_json("evaluate/about", {"credit": "; ".join(dict.fromkeys(m.credit for m in found))})
 
 
@@ -103,8 +103,8 @@ def by_listener(
 def _models(
     catalogue: pd.DataFrame, train: pd.DataFrame, settings: Settings, with_moods: bool
 ) -> dict[str, Callable[[str, np.ndarray, np.ndarray], np.ndarray]]:
-    """Both metrics give a tie its mean over all orders, so `random` needs no random number."""
-    bayes = Bayes(catalogue, train, (settings.cut, settings.cut, settings.fast_tempo))
+    """Each ranker's scoring function. `random` is a constant, as both metrics average over ties."""
+    bayes = Bayes(catalogue, train, settings.cuts)
     found = {
         "random": lambda listener, rows, moods: np.zeros(len(rows)),
         "popularity": Popularity(catalogue, train).score,
@@ -113,7 +113,9 @@ def _models(
         "bayes_median_cut": Bayes(catalogue, train, catalogue[FEATURES].median().to_numpy()).score,
     }
     if with_moods:
-        found["bayes_and_mood"] = partial(_filtered, bayes, emotion_codes(*plane(catalogue).T))
+        found["bayes_and_mood"] = partial(
+            _filtered, bayes, emotion_codes(*track_moods(catalogue).T)
+        )
         found["hybrid_without_mood"] = Hybrid(
             catalogue, train.assign(**dict.fromkeys(music.MOODS, 0.0))
         ).score
@@ -138,8 +140,8 @@ def _means(each: pd.DataFrame, keys: list[str], limits: tuple[int, int]) -> pd.D
 def _differences(each: pd.DataFrame) -> pd.DataFrame:
     wide = each.pivot(index=["data", "metric", "listener"], columns="model", values="value")
     paired = pd.concat(
-        (wide[model] - wide[less]).reset_index(name="value").assign(model=model, less=less)
-        for model, less in PAIRS
-        if model in wide and less in wide
+        (wide[model] - wide[baseline]).reset_index(name="value").assign(model=model, less=baseline)
+        for model, baseline in PAIRS
+        if model in wide and baseline in wide
     )
     return _means(paired, ["data", "model", "less", "metric"], (-1, 1))

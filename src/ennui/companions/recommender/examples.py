@@ -11,12 +11,12 @@ from sklearn.naive_bayes import CategoricalNB
 from sklearn.preprocessing import OrdinalEncoder
 
 from ennui.companions.recommender import music
-from ennui.companions.recommender.physiology import course, last_mood
+from ennui.companions.recommender.physiology import last_mood, mood_over_time
 from ennui.companions.recommender.recommend import Recommender
 from ennui.companions.recommender.recordings import read_recording
 from ennui.companions.recommender.settings import Settings
 from ennui.companions.recommender.simulate import simulate_music, simulate_recording
-from ennui.companions.shared.run import Run
+from ennui.companions.shared.run import CompanionRun
 from ennui.core.errors import InputError
 from ennui.data.formats.archives import by_name, found_in
 
@@ -56,7 +56,7 @@ def laplace(table: pd.DataFrame, case: list[object]) -> list[Fraction]:
 
 
 def as_in_chapter(table: pd.DataFrame, case: list[object]) -> list[Fraction]:
-    """It divides by the count of the value, not of the rating, and smooths only a count of 0."""
+    """The source's arithmetic: divide by the count of the value, and smooth only a count of 0."""
 
     def share(column: pd.Series, value: object, rating: int) -> Fraction:
         both, seen = (
@@ -72,7 +72,7 @@ def as_in_chapter(table: pd.DataFrame, case: list[object]) -> list[Fraction]:
     ]
 
 
-def compute(run: Run) -> None:
+def compute(run: CompanionRun) -> None:
     worked = [
         pd.DataFrame({"table": name, "rating": sorted(set(table["rating"]))}).assign(
             chapter=list(map(str, as_in_chapter(table, case))),
@@ -81,7 +81,7 @@ def compute(run: Run) -> None:
         for name, (columns, case) in TABLES.items()
         for table in [pd.DataFrame(columns)]
     ]
-    run.share("examples/worked", pd.concat(worked))
+    run.save_aggregate("examples/worked", pd.concat(worked))
 
     courses, unread = _courses(run)
     credits = [
@@ -92,31 +92,30 @@ def compute(run: Run) -> None:
     run.save_json("examples/unread", unread)
     if not courses:
         return
-    seed = run.settings(Settings).seed
-    tracks = (
-        simulate_music(seed) if run.simulated else list(music.collections(run.data("music")))[-1]
-    )
+    if run.simulated:
+        tracks = simulate_music(run.settings(Settings).seed)
+    else:
+        tracks = music.read_collection(music.collections(run.data("music"))[-1])
     recommender = Recommender(tracks.catalogue, tracks.ratings)
     lists = {n: recommender.recommend("", last_mood(found), LISTED) for n, found in courses.items()}
     shown = pd.concat(courses, names=["recording", "seconds"])[SHOWN].round(2)
-    keep = run.share if run.simulated else run.save  # a real recording is one person's own
+    keep = run.save_aggregate if run.simulated else run.save  # a real recording is one person's own
     keep("examples/courses", shown.reset_index())
     # The tracks themselves are their makers' data, and stay out of the report.
     listed = pd.concat(lists, names=["recording", "place"])[["reason"]].reset_index()
     keep("examples/lists", listed.assign(place=listed["place"] + 1, data=tracks.name))
 
 
-def _courses(run: Run) -> tuple[dict[str, pd.DataFrame], list[str]]:
-    """Each recording's, and the files that gave none."""
+def _courses(run: CompanionRun) -> tuple[dict[str, pd.DataFrame], list[str]]:
+    """Each recording's mood over time, by file name, and why other files could not be read."""
     if run.simulated:
-        return {
-            "the simulated recording": course(simulate_recording(run.settings(Settings).seed))
-        }, []
+        recording = simulate_recording(run.settings(Settings).seed)
+        return {"the simulated recording": mood_over_time(recording)}, []
     courses, unread, folder = {}, [], run.data("music").with_name("physiology")
     with found_in(folder, "*.hea", "*.dat", "*.txt", "*.csv") as paths:
         for path in (path for path in by_name(paths).values() if path.suffix != ".dat"):
             try:
-                courses[path.name] = course(read_recording(path))
+                courses[path.name] = mood_over_time(read_recording(path))
             except InputError as error:
                 unread.append(f"{path.name}. {str(error).replace(str(path), path.name)}")
     return courses, unread

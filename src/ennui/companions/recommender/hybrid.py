@@ -35,8 +35,8 @@ class Hybrid:
             "listener": listener,
             "track": _one_hot(ratings["row"].to_numpy(), len(catalogue)),
             "shared": sparse.csr_array(content),
-            "taste": _times(listener, content),
-            "mood": _times(sparse.csr_array(moods), content),
+            "taste": _interactions(listener, content),
+            "mood": _interactions(sparse.csr_array(moods), content),
         }
         widths = [block.shape[1] for block in blocks.values()]
         weights = np.zeros(sum(widths))
@@ -61,7 +61,7 @@ def _one_hot(codes: np.ndarray, width: int) -> sparse.csr_array:
     )
 
 
-def _times(block: sparse.csr_array, content: np.ndarray) -> sparse.csr_array:
+def _interactions(block: sparse.csr_array, content: np.ndarray) -> sparse.csr_array:
     return sparse.hstack([block * column[:, None] for column in content.T], "csr")
 
 

@@ -1,6 +1,5 @@
 """Catalogues and ratings: a user's own, TROMPA-MER's and SiTunes's."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,7 +38,7 @@ class Music(NamedTuple):
 
 
 def read_catalogue(path: str | Path) -> pd.DataFrame:
-    """By track: `title`, `arousal` and `valence` from 0 to 1, `tempo`, and any of `OPTIONAL`."""
+    """Read tracks: `title`, `arousal` and `valence` from 0 to 1, `tempo` and any of `OPTIONAL`."""
     sheet = Sheet.read(path, *TRACK, "energy", "arousal", "valence", "tempo")
     track = _ids(sheet.text(*TRACK, *TITLE, gaps=True))
     table = pd.DataFrame({"title": sheet.text(*TITLE, gaps=True) if sheet.has(*TITLE) else track})
@@ -61,13 +60,13 @@ def read_catalogue(path: str | Path) -> pd.DataFrame:
 
 
 def read_ratings(*paths: str | Path) -> pd.DataFrame:
-    """`listener`, `track` and `rating`, with `time` and the mood before listening where known."""
+    """Read `listener`, `track` and `rating`, with any `time` and mood before listening."""
     tables = [pd.DataFrame(columns=list(RATINGS)).astype(RATINGS)]
     for path in paths:
         sheet = Sheet.read(path, *LISTENER, *TRACK, *RATING)
         table = pd.DataFrame({"track": _ids(sheet.text(*TRACK, *TITLE))})
         table["listener"] = (
-            _ids(sheet.text(*LISTENER)) if sheet.has(*LISTENER) else _alone(sheet, table)
+            _ids(sheet.text(*LISTENER)) if sheet.has(*LISTENER) else _sole_listener(sheet, table)
         )
         table["rating"] = sheet.numbers(*RATING, gaps=True)
         table["time"] = sheet.times(*TIME) if sheet.has(*TIME) else pd.NaT
@@ -88,7 +87,7 @@ def usable(catalogue: pd.DataFrame) -> pd.DataFrame:
 
 
 def lowest_liked(ratings: pd.Series) -> float:
-    """A yes of yes and no, or four of five stars. Another scale must be stated."""
+    """The lowest rating that is a like: 1 for yes or no, and 4 for five stars."""
     if ratings.isin([-1, 0, 1]).all():
         return 1
     if ratings.between(0, 5).all() and ratings.max() >= 4:
@@ -99,22 +98,25 @@ def lowest_liked(ratings: pd.Series) -> float:
     )
 
 
-def collections(folder: Path) -> Iterator[Music]:
-    """One for each folder within, which may hold the makers' archive."""
-    for own in sorted(path for path in folder.glob("[!.]*") if path.is_dir()):
-        for name, (tracks, answers, credit) in LAYOUTS.items():
-            with found_in(own, tracks) as catalogue, found_in(own, answers) as ratings:
-                if catalogue and ratings:
-                    files = ratings[-1:] if name == "TROMPA-MER" else ratings  # dated snapshots
-                    yield Music(
-                        name or own.name, credit, read_catalogue(catalogue[0]), read_ratings(*files)
-                    )
-                    break
-        else:
-            raise InputError(f"{own} holds no catalogue.csv and ratings.csv, nor a known data set.")
+def collections(folder: Path) -> list[Path]:
+    """The folders within `folder`, each of which holds one data set."""
+    if not (found := sorted(path for path in folder.glob("[!.]*") if path.is_dir())):
+        raise InputError("The folder music has no folder within it. Give each data set its own.")
+    return found
 
 
-def _alone(sheet: Sheet, table: pd.DataFrame) -> str:
+def read_collection(folder: Path) -> Music:
+    """Read a data set in one of the `LAYOUTS`. It may still be in its makers' archive."""
+    for name, (tracks, answers, credit) in LAYOUTS.items():
+        with found_in(folder, tracks) as catalogue, found_in(folder, answers) as ratings:
+            if catalogue and ratings:
+                files = ratings[-1:] if name == "TROMPA-MER" else ratings  # dated snapshots
+                tables = read_catalogue(catalogue[0]), read_ratings(*files)
+                return Music(name or folder.name, credit, *tables)
+    raise InputError(f"{folder} holds no catalogue.csv and ratings.csv, nor a known data set.")
+
+
+def _sole_listener(sheet: Sheet, table: pd.DataFrame) -> str:
     """With no column of listeners there is one, unless tracks are rated again and again."""
     if table["track"].duplicated().mean() > 0.2:
         raise InputError(

@@ -30,13 +30,16 @@ def stress_index(intervals: np.ndarray) -> float:
 
 
 def clean(intervals: pd.Series) -> pd.Series:
-    """A missed or an extra beat becomes a gap: one would halve the stress index."""
+    """Replace missed and extra beats with NaN. A single one would halve the stress index."""
     usual = intervals.rolling(11, center=True, min_periods=1).median()
     return intervals.where(intervals.between(*POSSIBLE) & ((intervals / usual - 1).abs() <= JUMP))
 
 
 def measures(recording: Recording) -> pd.DataFrame:
-    """By the window's end. The last ends with the recording. One with many gaps is left out."""
+    """Heart rate, RMSSD, stress index and signal levels in each window with enough clean beats.
+
+    The index is the window's end in seconds. The last window ends with the recording.
+    """
     intervals, found = clean(recording.intervals), {}
     for end in np.arange(intervals.index.max() if len(intervals) else 0, WINDOW, -STEP)[::-1]:
         beats = intervals.loc[end - WINDOW : end]
@@ -49,7 +52,7 @@ def measures(recording: Recording) -> pd.DataFrame:
     return pd.DataFrame.from_dict(found, "index")
 
 
-def course(recording: Recording, baseline: Recording | None = None) -> pd.DataFrame:
+def mood_over_time(recording: Recording, baseline: Recording | None = None) -> pd.DataFrame:
     """The measures with valence, arousal, stress and emotion.
 
     Without a recording at rest, the first five minutes are the baseline.
@@ -85,10 +88,11 @@ def course(recording: Recording, baseline: Recording | None = None) -> pd.DataFr
 
 
 def last_mood(found: pd.DataFrame) -> Mood:
-    """Of a course: in the last two minutes with enough clean beats."""
+    """The mood in the last row of `mood_over_time`."""
     now = found.iloc[-1]
     return Mood(float(now["valence"]), float(now["arousal"]), str(now["stress"]))
 
 
 def mood_of(recording: Recording, baseline: Recording | None = None) -> Mood:
-    return last_mood(course(recording, baseline))
+    """The mood at a recording's end, against a `baseline` at rest or its first five minutes."""
+    return last_mood(mood_over_time(recording, baseline))

@@ -14,7 +14,8 @@ from scipy.sparse import csr_array
 from sklearn.naive_bayes import CategoricalNB
 from sklearn.preprocessing import normalize
 
-CUT, FAST_TEMPO, NEIGHBOURS = 0.8, 120.0, 20
+from ennui.companions.recommender.settings import DEFAULTS
+
 FEATURES = ["arousal", "valence", "tempo"]
 PATTERNS = np.array(list(product([0, 1], repeat=3)))
 
@@ -24,7 +25,7 @@ class Ranker(Protocol):
 
 
 class Bayes:
-    """The chapter's: a Naive Bayes for each listener, over three features that are high or not.
+    """The source's method: a Naive Bayes for each listener, on three boolean features.
 
     The classes' prior is smoothed too, or a listener who has liked everything would be sure to like
     anything. A listener with no ratings gets everyone's.
@@ -34,7 +35,7 @@ class Bayes:
         self,
         catalogue: pd.DataFrame,
         ratings: pd.DataFrame,
-        cuts: Sequence[float] = (CUT, CUT, FAST_TEMPO),
+        cuts: Sequence[float] = DEFAULTS.cuts,
     ) -> None:
         self.high, self.ratings = (catalogue[FEATURES].to_numpy() > cuts).astype(int), ratings
         self.pattern = self.high @ [4, 2, 1]
@@ -52,10 +53,10 @@ class Bayes:
 
 
 class Neighbours:
-    """Section 4.3.2: a weighted mean of the most alike listeners' ratings, less their means."""
+    """User-based collaborative filtering on mean-centred ratings (the source's section 4.3.2)."""
 
     def __init__(
-        self, catalogue: pd.DataFrame, ratings: pd.DataFrame, count: int = NEIGHBOURS
+        self, catalogue: pd.DataFrame, ratings: pd.DataFrame, count: int = DEFAULTS.neighbours
     ) -> None:
         who, self.listeners = pd.factorize(ratings["listener"])
         centred = ratings["rating"] - ratings["rating"].groupby(who).transform("mean")

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from ennui.core.errors import InputError
-from ennui.data.cells import Mark, to_numbers
-from ennui.data.formats.files import damaged, kind, read_text
+from ennui.data.cells import Mark, to_numbers, trim
+from ennui.data.formats.files import check_size, damaged, encoding_of, kind, read_text, unpacked
 from ennui.data.missing import blank_if_missing
 from ennui.data.sheet import Sheet
 
@@ -21,6 +21,7 @@ LEADS = [r"(ml|d)?ii|(ml|d)2", r"(ml|d)?(i|iii)|(ml|d)\d|av[rlf]"]
 LEADS += [r"(m?v|mcl)(\dr?)?|c[cms]\d+|v[xyz]|es|as|ai"]
 RR = re.compile(r"^(r-?r|ibi)(?![a-z])", re.IGNORECASE)  # a header, such as "RR-interval [ms]"
 LOWEST_ECG_RATE, RAW_EMG_RATE = 100, 200  # Hz; a slower EMG is already an envelope
+NUMBER, HEAD_BYTES = r"\d+([.,]\d+)?", 100_000
 SHORTEST = 60  # seconds
 Signals = dict[str, tuple[np.ndarray, float]]  # samples and their rate, by channel
 
@@ -38,7 +39,7 @@ def read_recording(path: str | Path) -> Recording:
     path = Path(path)
     if kind(path) in (".hea", ".dat", "") and path.with_suffix(".hea").exists():
         return from_signals(_wfdb(path.with_suffix(".hea")), path.name)
-    if kind(path) in (".txt", ".rr", ".csv") and len(listed := _listed(path)):
+    if kind(path) in (".txt", ".rr", ".csv") and len(listed := _interval_list(path)):
         return from_intervals(listed)
     sheet = Sheet.read(path, "rr", "time", *CHANNELS)
     if beats := [name for name in sheet.cells if RR.search(name)]:
@@ -49,7 +50,7 @@ def read_recording(path: str | Path) -> Recording:
 
 
 def from_intervals(intervals: np.ndarray) -> Recording:
-    """In milliseconds or in seconds, which no heart lets one confuse."""
+    """A recording from RR intervals, in milliseconds or, if their median is under 10, seconds."""
     if len(intervals) < 2 or (intervals < 0).any():
         raise InputError("A recording needs RR intervals, and none of them can be negative.")
     milliseconds = intervals * (1000 if np.median(intervals) < 10 else 1)
@@ -63,32 +64,32 @@ def from_signals(signals: Signals, name: str = "The recording") -> Recording:
             f"{LOWEST_ECG_RATE} Hz or more."
         )
     signals = {channel: s for channel, s in signals.items() if np.isfinite(s[0]).any()}
-    nk, (ecg, rate) = _extra("neurokit2"), signals.get("ecg", (np.zeros(0), 1))
+    nk, (ecg, rate) = _import_optional("neurokit2"), signals.get("ecg", (np.zeros(0), 1))
     if len(ecg) < SHORTEST * rate:
         raise InputError(f"{name} has under {SHORTEST} s of ECG. Check that times are in seconds.")
-    beats = nk.ecg_findpeaks(nk.ecg_clean(_filled(ecg), rate), rate)["ECG_R_Peaks"] / rate
+    beats = nk.ecg_findpeaks(nk.ecg_clean(_interpolated(ecg), rate), rate)["ECG_R_Peaks"] / rate
     levels = {}
     if "eda" in signals:
         eda, rate = signals["eda"]
-        levels["conductance"] = _timed(
-            nk.eda_clean(_filled(eda), rate) if rate > 6 else eda, eda, rate
+        levels["conductance"] = _by_time(
+            nk.eda_clean(_interpolated(eda), rate) if rate > 6 else eda, eda, rate
         )
     if "emg" in signals:
         emg, rate = signals["emg"]
-        envelope = nk.emg_clean(_filled(emg), rate) if rate > RAW_EMG_RATE else emg
-        levels["tension"] = _timed(np.abs(envelope), emg, rate)
+        envelope = nk.emg_clean(_interpolated(emg), rate) if rate > RAW_EMG_RATE else emg
+        levels["tension"] = _by_time(np.abs(envelope), emg, rate)
     return Recording(pd.Series(1000 * np.diff(beats), beats[1:]), levels)
 
 
-def _filled(samples: np.ndarray) -> np.ndarray:
+def _interpolated(samples: np.ndarray) -> np.ndarray:
     return pd.Series(samples).interpolate(limit_direction="both").to_numpy()
 
 
-def _timed(cleaned: np.ndarray, raw: np.ndarray, rate: float) -> pd.Series:
+def _by_time(cleaned: np.ndarray, raw: np.ndarray, rate: float) -> pd.Series:
     return pd.Series(cleaned, np.arange(len(raw)) / rate)[np.isfinite(raw)]
 
 
-def _extra(name: str) -> Any:
+def _import_optional(name: str) -> Any:
     try:
         return importlib.import_module(name)
     except ImportError:
@@ -98,7 +99,7 @@ def _extra(name: str) -> Any:
 
 
 def _wfdb(header: Path) -> Signals:
-    wfdb = _extra("wfdb")
+    wfdb = _import_optional("wfdb")
     try:
         record = wfdb.read_record(header.resolve(), layout="expanded")
     except (OSError, ValueError) as error:
@@ -125,11 +126,17 @@ def _ecg(names: list[str]) -> int | None:
     return next(leads, None) if named is None else named
 
 
-def _listed(path: Path) -> np.ndarray:
+def _interval_list(path: Path) -> np.ndarray:
     """The numbers of a file with one in each line, after any title. A table gives none."""
+    check_size(path)
+    with unpacked(path) as file:
+        head = file.read(HEAD_BYTES)
+    top = pd.Series(head.decode(encoding_of(head), "replace").splitlines(), dtype="str")
+    if not trim(top).str.fullmatch(NUMBER).any():
+        return np.zeros(0)  # without reading a long table of signals twice
     lines = read_text(path)[0].splitlines()
     column = blank_if_missing(pd.Series(lines, range(1, len(lines) + 1), "str", "RR")).dropna()
-    is_number = column.str.fullmatch(r"\d+([.,]\d+)?")
+    is_number = column.str.fullmatch(NUMBER)
     if not is_number.mean() > 0.5 or column[~is_number.cummax()].str.count("[,;]").any():
         return np.zeros(0)
     return to_numbers(column[is_number.cummax()], Mark(".", shown=False)).to_numpy()

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
+from ennui.companions.shared.settings import HOME
 from ennui.core.study import read_json
 from ennui.plots import dots, style
 from ennui.report.page import words
@@ -40,7 +41,7 @@ def signed(difference: pd.Series) -> str:
     return "{value:+z.3f} ({low:+z.3f} to {high:+z.3f})".format(**difference)
 
 
-class Companion(Chapter):
+class CompanionChapter(Chapter):
     key: str
     title: str
 
@@ -62,7 +63,7 @@ class Companion(Chapter):
         return pd.read_csv(self.folder / f"{name}.csv", keep_default_na=False, na_values=[""])
 
     def published(self, name: str = "published") -> pd.DataFrame:
-        return pd.read_csv(self.study.root / "notebooks" / "companions" / self.key / f"{name}.csv")
+        return pd.read_csv(self.study.root / HOME / self.key / f"{name}.csv")
 
     def score(self, **keys: Any) -> pd.Series:
         return where(self.scores, **keys).iloc[0]
@@ -86,9 +87,9 @@ class Companion(Chapter):
 
     def grid(self, name: str, scores: pd.DataFrame, rows: list[str], columns: str) -> None:
         """Scores with their intervals, with a column for each value of `columns`."""
-        cells = scores.assign(cell=scores.apply(words.interval, axis="columns"))
-        table = cells.pivot_table("cell", rows, columns, "first", sort=False)
-        table = table.rename(columns=label).rename_axis(columns=None).reset_index()
+        order = scores.set_index(rows).index.unique(), scores[columns].unique()
+        table = words.intervals(scores, rows, columns).loc[order]
+        table = table.rename(columns=label).reset_index()
         self.table(name, table.assign(**table.filter(["model"]).map(label)))
 
     def paired(self, name: str, differences: pd.DataFrame) -> None:

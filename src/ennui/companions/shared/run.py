@@ -10,12 +10,11 @@ from typing import Self
 
 import pandas as pd
 
+from ennui.companions.shared.settings import HOME, read_settings
 from ennui.core.errors import InputError
-from ennui.core.params import Params, S, read_yaml, validate_as
+from ennui.core.params import Params, S
 from ennui.core.stamps import digest
 from ennui.core.study import Study, write_csv
-
-HOME = "notebooks/companions"
 
 
 def data_folder() -> Path | None:
@@ -28,7 +27,7 @@ def data_folder() -> Path | None:
 
 
 @dataclass(frozen=True)
-class Run(Study):
+class CompanionRun(Study):
     """`root` holds the study's dvc.yaml and params.yaml. Each source has folders of its own."""
 
     main: Study
@@ -70,8 +69,7 @@ class Run(Study):
         return self.main.reports / self.name / self.source
 
     def settings(self, kind: type[S]) -> S:
-        document = read_yaml(self.root / "params.yaml")
-        return validate_as(kind, document, f"{HOME}/{self.name}/params.yaml")
+        return read_settings(kind, self.name, self.main.root)
 
     def data(self, name: str) -> Path:
         if not (folder := data_folder()):
@@ -82,6 +80,6 @@ class Run(Study):
             )
         return folder / name
 
-    def share(self, name: str, table: pd.DataFrame) -> None:
+    def save_aggregate(self, name: str, table: pd.DataFrame) -> None:
         """Keep a table of aggregates, which will be published. Rows go to `save`."""
         write_csv(self.results / f"{name}.csv", table)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ennui.companions.shared.run import Run
+from ennui.companions.shared.run import CompanionRun
 from ennui.core.checkpoint import versions
 from ennui.core.params import read_yaml
 from ennui.core.stamps import commit, digest
@@ -10,7 +10,7 @@ from ennui.core.study import read_json, write_json
 from ennui.core.writing import write_whole
 
 
-def note_input(run: Run) -> None:
+def note_input(run: CompanionRun) -> None:
     """DVC cannot watch a folder that only the environment names, so it watches this hash."""
     found = "simulated"
     if not run.simulated:
@@ -19,7 +19,7 @@ def note_input(run: Run) -> None:
     run.save_json("input/about", {"data_sha256": found})
 
 
-def publish(run: Run) -> None:
+def publish(run: CompanionRun) -> None:
     stamp: dict[str, Any] = {"commit": commit(run.main.root)}
     for path in sorted(run.results.glob("*/about.json")):
         stamp |= read_json(path)

@@ -1,4 +1,4 @@
-"""The usual descriptions of a voice, to set beside its topology."""
+"""The usual acoustic features of speech, as a baseline for the topological ones."""
 
 import librosa
 import numpy as np
@@ -36,12 +36,12 @@ def describe(signal: np.ndarray) -> dict[str, np.ndarray]:
         _moments(contrast[:, loud]),
         librosa.feature.delta(mfcc).std(axis=1),
         librosa.feature.delta(mfcc, order=2).std(axis=1),
-        *(_course(contour[0]) for contour in contours),
+        *(_contour_summary(contour[0]) for contour in contours),
     ]
     return {"mfcc": _moments(mfcc), "voice": np.concatenate(voice)}
 
 
-def other_voices(signal: np.ndarray) -> np.ndarray:
+def speed_perturbed(signal: np.ndarray) -> np.ndarray:
     """`voice` for the clip played faster and slower, as if by a smaller and a larger speaker."""
     played = (librosa.resample(signal, orig_sr=RATE, target_sr=RATE * n) for n in STRETCHES)
     return np.concatenate([describe(other)["voice"] for other in played])
@@ -51,8 +51,8 @@ def _moments(rows: np.ndarray) -> np.ndarray:
     return np.r_[rows.mean(axis=1), rows.std(axis=1)]
 
 
-def _course(contour: np.ndarray) -> np.ndarray:
-    """Its levels, how fast it moves, and its outline in fifths of the clip."""
+def _contour_summary(contour: np.ndarray) -> np.ndarray:
+    """A contour's percentiles, its spread, its speed and its median in each fifth of the clip."""
     levels, steps = np.percentile(contour, [10, 25, 50, 75, 90]), np.abs(np.diff(contour))
     outline = [np.median(part) - levels[2] for part in np.array_split(contour, 5)]
     return np.r_[

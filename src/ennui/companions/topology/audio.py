@@ -9,6 +9,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.spatial import KDTree
 from scipy.stats import entropy
 
+from ennui.companions.topology.settings import DEFAULTS
+
 BINS = 32
 # Kennel's tests: a neighbour is false if one more coordinate moves it this many times its
 # distance away, or this many of the signal's standard deviations.
@@ -25,7 +27,7 @@ class Shape(NamedTuple):
 
 
 def mutual_information(signal: np.ndarray, longest: int) -> np.ndarray:
-    """Between the signal and itself, at each delay from 0."""
+    """The mutual information of the signal and its delayed copy, for each delay from 0."""
     bins = np.digitize(signal, np.histogram_bin_edges(signal, BINS)[1:-1])
 
     def at(delay: int) -> float:
@@ -48,8 +50,8 @@ def embed(signal: np.ndarray, dimension: int, delay: int) -> np.ndarray:
 
 def false_neighbours(signal: np.ndarray, dimension: int, delay: int) -> float:
     """The share of points whose nearest neighbour is near only because a dimension is missing."""
-    points = _thinned(embed(signal, dimension + 1, delay), MOST_POINTS)
-    asked = _thinned(points, MOST_ASKED)
+    points = _subsample(embed(signal, dimension + 1, delay), MOST_POINTS)
+    asked = _subsample(points, MOST_ASKED)
     distance, found = KDTree(points[:, :-1]).query(asked[:, :-1], k=[2])
     near, apart = distance[:, 0], np.abs(asked[:, -1] - points[found[:, 0], -1])
     stretched = apart > STRETCH * near + 1e-9 * signal.std()
@@ -57,7 +59,7 @@ def false_neighbours(signal: np.ndarray, dimension: int, delay: int) -> float:
 
 
 def best_dimension(signal: np.ndarray, delay: int, highest: int) -> int:
-    """The first with few false neighbours or, in a noisy signal, the one with fewest."""
+    """The first dimension with few false neighbours or, in a noisy signal, that with fewest."""
     shares = []
     for dimension in range(1, highest + 1):
         shares.append(false_neighbours(signal, dimension, delay))
@@ -67,9 +69,9 @@ def best_dimension(signal: np.ndarray, delay: int, highest: int) -> int:
 
 
 def persistence(cloud: np.ndarray, points: int) -> list[np.ndarray]:
-    """Vietoris-Rips, on points that are spread over the cloud. The endless bar is left out."""
+    """Vietoris-Rips diagrams of a farthest-point sample, without the infinite bar."""
     spread = choose_n_farthest_points(
-        _thinned(cloud, MOST_POINTS), nb_points=points, starting_point=0
+        _subsample(cloud, MOST_POINTS), nb_points=points, starting_point=0
     )
     rips = RipsPersistence(DIMENSIONS, homology_coeff_field=2, num_collapses=0)
     found = rips.fit_transform([np.array(spread)])[0]
@@ -77,12 +79,19 @@ def persistence(cloud: np.ndarray, points: int) -> list[np.ndarray]:
 
 
 def shape(
-    signal: np.ndarray, longest_delay: int = 40, highest_dimension: int = 10, points: int = 100
+    signal: np.ndarray,
+    longest_delay: int = DEFAULTS.audio.longest_delay,
+    highest_dimension: int = DEFAULTS.audio.highest_dimension,
+    points: int = DEFAULTS.audio.points,
 ) -> Shape:
+    """Choose a delay embedding for a signal, and compute the persistence of `points` of it.
+
+    >>> delay, dimension, (components, loops, cavities) = shape(np.sin(np.arange(4000) / 6))
+    """
     delay = best_delay(signal, longest_delay)
     dimension = best_dimension(signal, delay, highest_dimension)
     return Shape(delay, dimension, persistence(embed(signal, dimension, delay), points))
 
 
-def _thinned(rows: np.ndarray, most: int) -> np.ndarray:
+def _subsample(rows: np.ndarray, most: int) -> np.ndarray:
     return rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).astype(int)]

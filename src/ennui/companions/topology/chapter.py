@@ -4,7 +4,7 @@ import pandas as pd
 
 from ennui.companions.shared.chapter import (
     PROTOCOLS,
-    Companion,
+    CompanionChapter,
     label,
     panels,
     signed,
@@ -18,7 +18,7 @@ from ennui.report.page import words
 BASELINE, WITH_VIDEO = "commonest", "seven, with video"
 
 
-class Topology(Companion):
+class Topology(CompanionChapter):
     key, title = "topology", "Topology of voices and faces"
 
     def accuracy(self, model: str, protocol: str = "new_people") -> pd.Series:

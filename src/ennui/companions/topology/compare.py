@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from ennui.companions.shared import protocols
-from ennui.companions.shared.run import Run
+from ennui.companions.shared.run import CompanionRun
 from ennui.companions.topology import models
-from ennui.companions.topology.models import Model
+from ennui.companions.topology.models import ModelSpec
 from ennui.companions.topology.settings import Grids, Settings
 from ennui.core.workers import run_all
 from ennui.evaluation.intervals import CLASSES
@@ -16,7 +16,7 @@ PAIRS = [("mfcc_and_topology", "mfcc"), ("voice_and_topology", "voice"), ("selec
 FEWEST_TRACKS = 50
 
 
-def compute(run: Run) -> None:
+def compute(run: CompanionRun) -> None:
     settings = run.settings(Settings)
     clips = run.load("features/clips").assign(
         truth=lambda t: pd.factorize(t["emotion"], sort=True)[0]
@@ -41,13 +41,15 @@ def compute(run: Run) -> None:
     predictions = pd.concat(rows.assign(**job) for job, rows in zip(jobs, found, strict=True))
     predictions = pd.concat([predictions, _selected(predictions)])
 
-    run.share("compare/scores", protocols.score(predictions, [CLASSES], ["emotions"]))
+    run.save_aggregate("compare/scores", protocols.score(predictions, [CLASSES], ["emotions"]))
     of_seven = predictions.query("emotions == 'seven'")
-    run.share("compare/differences", protocols.differences(of_seven, PAIRS, CLASSES, "accuracy"))
+    run.save_aggregate(
+        "compare/differences", protocols.differences(of_seven, PAIRS, CLASSES, "accuracy")
+    )
     best = of_seven.query("protocol == 'new_people' and model == 'selected'")
     names = dict(zip(clips["truth"], clips["emotion"], strict=True))
     confusion = pd.crosstab(best["truth"].map(names), best["predicted"].map(names))
-    run.share(
+    run.save_aggregate(
         "compare/confusion",
         confusion.reindex(columns=confusion.index, fill_value=0)
         .rename_axis("emotion")
@@ -60,7 +62,7 @@ def _columns(rows: pd.DataFrame, *names: str) -> np.ndarray:
     return np.hstack([np.vstack(rows[name].tolist()) for name in names])
 
 
-def _of_audio(rows: pd.DataFrame, distances: np.ndarray, grids: Grids) -> dict[str, Model]:
+def _of_audio(rows: pd.DataFrame, distances: np.ndarray, grids: Grids) -> dict[str, ModelSpec]:
     found = {
         "commonest": models.commonest(_columns(rows, "entropy")),
         "entropy_knn": models.neighbours(_columns(rows, "entropies"), grids),
@@ -69,7 +71,7 @@ def _of_audio(rows: pd.DataFrame, distances: np.ndarray, grids: Grids) -> dict[s
     for name in ["topology", *ACOUSTIC]:
         found[name] = models.svm(_columns(rows, *name.split("_and_")), grids)
     found["voice_augmented"] = models.augmented(
-        _columns(rows, "voice"), _columns(rows, "other_voices")
+        _columns(rows, "voice"), _columns(rows, "speed_perturbed")
     )
     actors = pd.DataFrame(_columns(rows, "voice")).groupby(rows["person"].to_numpy())
     relative = (actors.obj - actors.transform("mean")) / actors.transform("std")
@@ -78,7 +80,7 @@ def _of_audio(rows: pd.DataFrame, distances: np.ndarray, grids: Grids) -> dict[s
     }
 
 
-def _of_video(rows: pd.DataFrame) -> dict[str, Model]:
+def _of_video(rows: pd.DataFrame) -> dict[str, ModelSpec]:
     video = _columns(rows, "video")
     return {
         "commonest": models.commonest(video),
@@ -89,7 +91,7 @@ def _of_video(rows: pd.DataFrame) -> dict[str, Model]:
 
 
 def _selected(predictions: pd.DataFrame) -> pd.DataFrame:
-    """In each fold, the best on inner folds of the models that need only the clip itself."""
+    """In each fold, the predictions of the best model on inner folds that needs only the clip."""
     tuned = predictions[predictions["model"] != "voice_own_baseline"].dropna(subset="inner")
     fold = ["emotions", "protocol", "fold"]
     picks = tuned.sort_values("inner", ascending=False, kind="stable").drop_duplicates(fold)

@@ -14,5 +14,5 @@ def persistent_entropy(diagram: np.ndarray) -> float:
 
 
 def longest(diagram: np.ndarray, count: int) -> np.ndarray:
-    """This moves a bottleneck distance by at most half of the longest bar that goes."""
+    """The `count` longest bars. A bottleneck distance moves by at most half of a dropped one."""
     return diagram[np.argsort(-lengths(diagram), kind="stable")[:count]]

@@ -3,7 +3,7 @@
 import numpy as np
 from gudhi import bottleneck_distance
 
-from ennui.companions.shared.run import Run
+from ennui.companions.shared.run import CompanionRun
 from ennui.companions.topology.diagrams import longest
 from ennui.companions.topology.settings import Settings
 from ennui.core.workers import run_all
@@ -12,7 +12,7 @@ from ennui.core.writing import ensure_parent
 PARTS = 40
 
 
-def compute(run: Run) -> None:
+def compute(run: CompanionRun) -> None:
     bars = run.settings(Settings).bottleneck.bars
     diagrams = [longest(flat.reshape(-1, 2), bars) for flat in run.load("features/clips")["loops"]]
     below = np.zeros((len(diagrams), len(diagrams)))
@@ -24,7 +24,7 @@ def compute(run: Run) -> None:
 
 
 def _rows(diagrams: list[np.ndarray], part: int) -> np.ndarray:
-    """Every so many rows of the lower triangle, so that all parts are about as long."""
+    """Rows of the lower triangle, interleaved so that all parts take about as long."""
     numbers = range(part, len(diagrams), PARTS)
     rows = np.zeros((len(numbers), len(diagrams)))
     for row, number in zip(rows, numbers, strict=True):

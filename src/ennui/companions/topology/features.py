@@ -9,7 +9,7 @@ import joblib
 import numpy as np
 import pandas as pd
 
-from ennui.companions.shared.run import Run
+from ennui.companions.shared.run import CompanionRun
 from ennui.companions.topology import acoustic, audio, ravdess, video
 from ennui.companions.topology.diagrams import lengths, persistent_entropy
 from ennui.companions.topology.settings import Settings
@@ -23,12 +23,12 @@ SOUNDS = ["*.wav", "*.flac"]
 CANDIDATES = [*SOUNDS, "*.csv"]
 
 
-class Described(NamedTuple):
+class FileFeatures(NamedTuple):
     columns: dict[str, Any]  # empty for a file that is left out
     note: str = ""
 
 
-def compute(run: Run) -> None:
+def compute(run: CompanionRun) -> None:
     settings = run.settings(Settings)
     with TemporaryDirectory() as scratch:
         if run.simulated:
@@ -55,7 +55,7 @@ def compute(run: Run) -> None:
     run.save("features/notes", noted)
     if rows["unlabelled"]:
         run.save("features/signatures", _signatures(rows["unlabelled"]))
-    run.share("features/embeddings", _embeddings(clips))
+    run.save_aggregate("features/embeddings", _embeddings(clips))
     read = {row.get("trial") for row, _ in found if "mfcc" in row}
     about = {"clips_read": len(read), "clips": len(clips), "tracks": len(tracks)}
     about |= {"people": clips["person"].nunique(), "unlabelled_tracks": len(rows["unlabelled"])}
@@ -65,9 +65,9 @@ def compute(run: Run) -> None:
 
 
 def _usable(
-    names: list[str], found: list[Described]
+    names: list[str], found: list[FileFeatures]
 ) -> tuple[dict[str, list[dict[str, Any]]], list[tuple[str, bool, str]]]:
-    """A copy in training would give a test clip away, so only the first is kept."""
+    """Sort the files by kind, and drop duplicates, which would leak into the test folds."""
     rows: dict[str, list[dict[str, Any]]] = {"clip": [], "track": [], "unlabelled": []}
     notes, first = [], dict[tuple[str, str], str]()
     for name, (columns, note) in zip(names, found, strict=True):
@@ -84,22 +84,22 @@ def _usable(
     return rows, notes
 
 
-def _describe(name: str, content: bytes, settings: Settings) -> Described:
+def _describe(name: str, content: bytes, settings: Settings) -> FileFeatures:
     """A task gets the bytes and not the path, so that a changed file is never resumed."""
     with TemporaryDirectory() as scratch:
         (path := Path(scratch, name)).write_bytes(content)
         trial = ravdess.trial_of(path)
-        describe: Callable[..., Described] = _track if path.suffix.lower() == ".csv" else _clip
+        describe: Callable[..., FileFeatures] = _track if path.suffix.lower() == ".csv" else _clip
         if describe is _clip and not trial:
-            return Described({}, f"{name} is not named as a speech clip.")
+            return FileFeatures({}, f"{name} is not named as a speech clip.")
         try:
             columns, note = describe(path, settings)
         except InputError as error:
-            return Described({}, str(error).replace(str(path), name))
-    return Described(columns | (trial._asdict() if trial else {}), note)
+            return FileFeatures({}, str(error).replace(str(path), name))
+    return FileFeatures(columns | (trial._asdict() if trial else {}), note)
 
 
-def _clip(path: Path, settings: Settings) -> Described:
+def _clip(path: Path, settings: Settings) -> FileFeatures:
     options = dict(settings.audio)
     signal = ravdess.read_clip(path, options.pop("silence_db"))
     delay, dimension, diagrams = audio.shape(signal, **options)
@@ -113,12 +113,12 @@ def _clip(path: Path, settings: Settings) -> Described:
         "entropies": entropies,
         "topology": [delay, dimension, *entropies, *np.log(np.add(sizes, 1e-5))],
         "loops": diagrams[1].ravel(),
-        "other_voices": acoustic.other_voices(signal),
+        "speed_perturbed": acoustic.speed_perturbed(signal),
     }
-    return Described(columns | acoustic.describe(signal))
+    return FileFeatures(columns | acoustic.describe(signal))
 
 
-def _track(path: Path, settings: Settings) -> Described:
+def _track(path: Path, settings: Settings) -> FileFeatures:
     points, lost = ravdess.read_track(path)
     if len(points) < settings.video.frames:
         raise InputError(f"{path.name} has only {len(points)} tracked frames.")
@@ -129,7 +129,7 @@ def _track(path: Path, settings: Settings) -> Described:
         "bars": [len(diagram) for diagram in diagrams],
     }
     note = f"{path.name} has {len(lost)} untracked frames: {', '.join(map(str, lost))}."
-    return Described(columns, note if lost else "")
+    return FileFeatures(columns, note if lost else "")
 
 
 def _embeddings(clips: pd.DataFrame) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""The classifiers, and one fold of one of them."""
+"""The classifiers that are compared, and the predictions of one of them in one fold."""
 
 from typing import Any, NamedTuple, Self
 
@@ -14,21 +14,24 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from ennui.companions.shared.protocols import Counts, inner_splits
+from ennui.companions.shared.protocols import inner_splits
+from ennui.companions.shared.settings import FoldCounts
 from ennui.companions.topology.settings import Grids
 from ennui.evaluation.folds import Fold
 
 
-class Model(NamedTuple):
+class ModelSpec(NamedTuple):
+    """An estimator with its input, and the grid of settings to search."""
+
     x: np.ndarray  # a row for each clip: features, or the distances to every clip
     estimator: Any
     grid: dict[str, list[Any]]
 
 
-class Augmented(ClassifierMixin, BaseEstimator):
-    """Linear discriminants that learn from every version of a clip, and judge the clip itself.
+class AugmentedLDA(ClassifierMixin, BaseEstimator):
+    """Linear discriminant analysis, trained on augmented clips and tested on the originals.
 
-    A row is the clip's `width` features, then those of each other version.
+    A row is the clip's `width` features, then those of each augmented copy.
     """
 
     def __init__(self, width: int, shrinkage: float | str = "auto") -> None:
@@ -44,37 +47,37 @@ class Augmented(ClassifierMixin, BaseEstimator):
         return self.model_.predict(x[:, : self.width])
 
 
-def commonest(x: np.ndarray) -> Model:
-    return Model(x, DummyClassifier(), {})
+def commonest(x: np.ndarray) -> ModelSpec:
+    return ModelSpec(x, DummyClassifier(), {})
 
 
-def nearest(x: np.ndarray) -> Model:
-    return Model(x, KNeighborsClassifier(1), {})
+def nearest(x: np.ndarray) -> ModelSpec:
+    return ModelSpec(x, KNeighborsClassifier(1), {})
 
 
-def neighbours(x: np.ndarray, grids: Grids, metric: str = "euclidean") -> Model:
-    return Model(x, KNeighborsClassifier(metric=metric), {"n_neighbors": grids.neighbours})
+def neighbours(x: np.ndarray, grids: Grids, metric: str = "euclidean") -> ModelSpec:
+    return ModelSpec(x, KNeighborsClassifier(metric=metric), {"n_neighbors": grids.neighbours})
 
 
-def svm(x: np.ndarray, grids: Grids) -> Model:
-    return Model(x, make_pipeline(StandardScaler(), SVC()), {"svc__C": grids.C})
+def svm(x: np.ndarray, grids: Grids) -> ModelSpec:
+    return ModelSpec(x, make_pipeline(StandardScaler(), SVC()), {"svc__C": grids.C})
 
 
-def augmented(own: np.ndarray, others: np.ndarray) -> Model:
-    """A grid of one setting still gives the inner score that `selected` goes by."""
-    return Model(np.hstack([own, others]), Augmented(own.shape[1]), {"shrinkage": ["auto"]})
+def augmented(own: np.ndarray, others: np.ndarray) -> ModelSpec:
+    """A grid of one setting still gives the inner score by which a model is selected."""
+    return ModelSpec(np.hstack([own, others]), AugmentedLDA(own.shape[1]), {"shrinkage": ["auto"]})
 
 
-def fusion(x: np.ndarray) -> dict[str, Model]:
+def fusion(x: np.ndarray) -> dict[str, ModelSpec]:
     base = make_pipeline(StandardScaler(), SVC(C=10))
     return {
-        "fusion_one_vs_rest": Model(x, OneVsRestClassifier(base), {}),
-        "fusion_one_vs_one": Model(x, OneVsOneClassifier(base), {}),
+        "fusion_one_vs_rest": ModelSpec(x, OneVsRestClassifier(base), {}),
+        "fusion_one_vs_one": ModelSpec(x, OneVsOneClassifier(base), {}),
     }
 
 
 def predict(
-    model: Model, rows: pd.DataFrame, protocol: str, fold: Fold, counts: Counts, seed: int
+    model: ModelSpec, rows: pd.DataFrame, protocol: str, fold: Fold, counts: FoldCounts, seed: int
 ) -> pd.DataFrame:
     """The test rows' `person` and `truth`, with `predicted` and any search's `inner` accuracy."""
     x, estimator, grid = model

@@ -8,6 +8,7 @@ import librosa
 import numpy as np
 import soundfile
 
+from ennui.companions.topology.settings import DEFAULTS
 from ennui.core.errors import InputError
 from ennui.data.sheet import Sheet
 
@@ -37,8 +38,8 @@ def trial_of(path: Path) -> Trial | None:
     return Trial(found[1], EMOTIONS[int(found[2]) - 1], found[3]) if found else None
 
 
-def read_clip(path: str | Path, silence_db: float = 25) -> np.ndarray:
-    """At 16 kHz, in one channel, without the silence at its ends."""
+def read_clip(path: str | Path, silence_db: float = DEFAULTS.audio.silence_db) -> np.ndarray:
+    """Read a clip at 16 kHz, in one channel, without the silence at its ends."""
     path = Path(path)
     try:
         with soundfile.SoundFile(path) as file:

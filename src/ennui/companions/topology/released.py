@@ -9,7 +9,8 @@ from scipy.io import loadmat
 from scipy.io.matlab import MatReadError
 
 from ennui.companions.shared import protocols
-from ennui.companions.shared.run import Run
+from ennui.companions.shared.run import CompanionRun
+from ennui.companions.shared.settings import FoldCounts
 from ennui.companions.topology import models
 from ennui.companions.topology.settings import Settings
 from ennui.core.errors import InputError
@@ -34,7 +35,7 @@ def read_matrix(path: Path) -> pd.DataFrame:
     return pd.DataFrame(values, columns=[*names, "truth"]).astype({"truth": int})
 
 
-def audit(table: pd.DataFrame, counts: protocols.Counts, seed: int) -> tuple[dict, pd.DataFrame]:
+def audit(table: pd.DataFrame, counts: FoldCounts, seed: int) -> tuple[dict, pd.DataFrame]:
     """What the core's check finds, and the scores with the repeats and without them."""
     x, anyone = table.drop(columns="truth"), np.arange(len(table))
     block = repeated_block(x, anyone, np.random.default_rng(seed))
@@ -64,7 +65,7 @@ def audit(table: pd.DataFrame, counts: protocols.Counts, seed: int) -> tuple[dic
     return facts, scores.drop(columns="approach")
 
 
-def compute(run: Run) -> None:
+def compute(run: CompanionRun) -> None:
     settings, facts, scores = run.settings(Settings), [], []
     if not run.simulated:
         with found_in(run.data("ravdess"), "matrix_total*.mat") as paths:
@@ -73,5 +74,5 @@ def compute(run: Run) -> None:
                 facts.append({"matrix": path.name} | found[0])
                 scores.append(found[1].assign(matrix=path.name))
     if scores:
-        run.share("released/released", pd.concat(scores))
+        run.save_aggregate("released/released", pd.concat(scores))
     run.save_json("released/about", {"matrices": facts, "matrices_credit": CREDIT * bool(facts)})

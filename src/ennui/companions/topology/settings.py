@@ -1,10 +1,10 @@
-"""The shape of the study's params.yaml."""
+"""The shape of the study's params.yaml, and the defaults that it gives."""
 
 from typing import Annotated
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
-from ennui.companions.shared.protocols import BySource
+from ennui.companions.shared.settings import FoldsBySource, read_settings
 from ennui.core.params import Section
 
 
@@ -34,4 +34,7 @@ class Settings(Section):
     video: Video
     bottleneck: Bottleneck
     grids: Grids
-    folds: BySource
+    folds: FoldsBySource
+
+
+DEFAULTS = read_settings(Settings, "topology")

@@ -8,11 +8,12 @@ from gudhi import SimplexTree
 from scipy.spatial import Delaunay
 
 from ennui.companions.topology.diagrams import persistent_entropy
+from ennui.companions.topology.settings import DEFAULTS
 
 ANGLES = range(0, 360, 45)  # degrees, from the image's x towards its y
 
 
-class Stack:
+class PrismComplex:
     """Triangles stacked over frames: an edge sweeps out a square, and a triangle a prism.
 
     GUDHI takes only simplices, so each prism is cut into three tetrahedra. A simplex enters with
@@ -27,7 +28,7 @@ class Stack:
         self.landmarks, self.simplices = landmarks, list(_faces(tetrahedra))
 
     def persistence(self, heights: np.ndarray) -> list[np.ndarray]:
-        """By dimension, for heights by frame and landmark. Endless bars end at the top."""
+        """A diagram for each dimension, from each frame's heights. Infinite bars end at the top."""
         tree = SimplexTree()
         for simplices in self.simplices:
             frame, landmark = np.divmod(simplices, self.landmarks)
@@ -48,13 +49,14 @@ def key_frames(track: np.ndarray, count: int) -> np.ndarray:
     return track[np.linspace(0, len(track) - 1, count).round().astype(int)]
 
 
-def diagrams(track: np.ndarray, frames: int = 9) -> list[np.ndarray]:
-    """One for each direction, of all dimensions. `track` is by frame, landmark and axis."""
+def diagrams(track: np.ndarray, frames: int = DEFAULTS.video.frames) -> list[np.ndarray]:
+    """A persistence diagram for each direction. `track` is by frame, landmark and axis."""
     points = key_frames(track, frames)
-    stack = Stack(Delaunay(points[0]).simplices, points.shape[1], frames)
+    stack = PrismComplex(Delaunay(points[0]).simplices, points.shape[1], frames)
     directions = [(np.cos(angle), np.sin(angle)) for angle in np.radians(ANGLES)]
     return [np.vstack(stack.persistence(points @ direction)) for direction in directions]
 
 
-def signature(track: np.ndarray, frames: int = 9) -> np.ndarray:
+def signature(track: np.ndarray, frames: int = DEFAULTS.video.frames) -> np.ndarray:
+    """The persistent entropy in each of the eight directions."""
     return np.array([persistent_entropy(diagram) for diagram in diagrams(track, frames)])

@@ -3,7 +3,7 @@
 import importlib
 
 from ennui.companions.shared import stamp
-from ennui.companions.shared.run import Run
+from ennui.companions.shared.run import CompanionRun
 from ennui.core import lock
 from ennui.core.study import Study
 
@@ -11,6 +11,6 @@ COMMON = {"input": stamp.note_input, "publish": stamp.publish}
 
 
 def run(main: Study, name: str, step: str, source: str) -> None:
-    own = Run.of(main, name, source)
+    own = CompanionRun.of(main, name, source)
     lock.start_stage(own)
     (COMMON.get(step) or importlib.import_module(f"ennui.companions.{name}.{step}").compute)(own)
