@@ -24,9 +24,9 @@ ROOT = Path(__file__).parents[2]
 LAYERS = "core data streams models search evaluation deploy plots report companions pipeline cli"
 LOADED = """
 import importlib, json, sys
-from ennui import models
-for name in sys.argv[1:]:
-    models.get_family(name) if name in models.names() else importlib.import_module(name)
+importlib.import_module(sys.argv[1])
+for name in sys.argv[2:]:
+    importlib.import_module("ennui.models").get_family(name)
 print(json.dumps([m.__file__ for n, m in sys.modules.items() if n.startswith("ennui.")]))
 """
 

@@ -72,7 +72,9 @@ def _owning_study(path: Path) -> Path | None:
 
 def _is_study(folder: Path) -> bool:
     """Any DVC project may have a params.yaml."""
-    has_ours = any((folder / name).is_dir() for name in ("src/ennui", "reports/model"))
+    has_ours = any(
+        (folder / name).exists() for name in (".ennui.json", "src/ennui", "reports/model")
+    )
     return has_ours and (folder / "params.yaml").exists()
 
 

@@ -1,1 +1,1 @@
-"""The style of every figure, and the figures that chapters share."""
+"""The style of every figure, the figures that chapters share, and the words on them."""

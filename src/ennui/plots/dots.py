@@ -8,8 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ennui.core.study import GUESSES
-from ennui.plots import style
-from ennui.report.page import words
+from ennui.plots import style, words
 
 METRICS = {
     "auc": "AUC",

@@ -9,8 +9,7 @@ from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from ennui.plots import style
-from ennui.report.page import words
+from ennui.plots import style, words
 
 PLACEHOLDERS = re.compile("last ?resort|blank", re.IGNORECASE)  # fonts that only draw boxes
 EAST_ASIAN = {"CJK", "HANGUL", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "FULLWIDTH", "HALFWIDTH"}

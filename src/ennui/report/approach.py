@@ -7,9 +7,9 @@ import seaborn as sns
 from ennui.data.table import FEWEST_PEOPLE, features
 from ennui.evaluation.approaches.scaling import as_prepared
 from ennui.plots import style
+from ennui.plots.words import APPROACHES, count, listed
 from ennui.report.page import privacy
 from ennui.report.page.chapter import Chapter
-from ennui.report.page.words import APPROACHES, count, listed
 
 MOST_DRAWN = 25
 

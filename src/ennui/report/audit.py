@@ -5,8 +5,8 @@ import pandas as pd
 
 from ennui.core.study import NO_APPROACH
 from ennui.data.table import FEWEST_PEOPLE
-from ennui.plots import dots, style
-from ennui.report.page import evidence, verdict, words
+from ennui.plots import dots, style, words
+from ennui.report.page import evidence, verdict
 from ennui.report.page.chapter import Chapter
 
 MOST_FEATURES = 12

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from ennui.core.study import GUESSES
-from ennui.report.page import words
+from ennui.plots import words
 
 PRIVATE = (
     "Not on the thesis's data, which are private. Other data show only whether it carries over."

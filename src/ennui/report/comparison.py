@@ -4,8 +4,8 @@ import pandas as pd
 
 from ennui.core.params import Search
 from ennui.core.study import GUESSES, NO_APPROACH, read_json
-from ennui.plots import dots, style
-from ennui.report.page import stored, words
+from ennui.plots import dots, style, words
+from ennui.report.page import stored
 from ennui.report.page.chapter import Chapter
 
 

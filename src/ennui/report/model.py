@@ -9,8 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from ennui.core.params import read_yaml
 from ennui.core.study import NO_APPROACH
-from ennui.plots import dots, style
-from ennui.report.page import words
+from ennui.plots import dots, style, words
 from ennui.report.page.chapter import Chapter
 
 APPROACH_LABELS = {number: f"{number}: {name}" for number, name in words.APPROACHES.items()}

@@ -10,7 +10,8 @@ from ennui.core.writing import write_text
 from ennui.data.table import FEWEST_PEOPLE
 from ennui.deploy import NO_MODEL
 from ennui.deploy.model import Description, ExportedModel, Rating, digest
-from ennui.report.page import verdict, words
+from ennui.plots import words
+from ennui.report.page import verdict
 
 LONGEST_NAME = 60
 MOST_NAMED = 48

@@ -9,9 +9,9 @@ import seaborn as sns
 from ennui.data.table import FEWEST_PEOPLE, features
 from ennui.evaluation.approaches.scaling import as_prepared
 from ennui.plots import style
+from ennui.plots.words import text
 from ennui.report.page import privacy
 from ennui.report.page.chapter import Chapter
-from ennui.report.page.words import text
 
 GROUPED = f"A bar holds at least {FEWEST_PEOPLE} people, and rarer readings are pooled or withheld."
 

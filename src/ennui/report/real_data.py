@@ -4,9 +4,9 @@ import pandas as pd
 
 from ennui.core.params import Search
 from ennui.core.study import GUESSES, read_json
-from ennui.plots import dots, style
+from ennui.plots import dots, style, words
 from ennui.report.claims import Results, ledger
-from ennui.report.page import evidence, stored, verdict, words
+from ennui.report.page import evidence, stored, verdict
 from ennui.report.page.chapter import Chapter
 
 OUTDATED = (

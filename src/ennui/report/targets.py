@@ -4,9 +4,9 @@ import pandas as pd
 
 from ennui.data.table import FEWEST_PEOPLE
 from ennui.plots import style
+from ennui.plots.words import BINNINGS, listed, positive_class
 from ennui.report.page import privacy
 from ennui.report.page.chapter import Chapter
-from ennui.report.page.words import BINNINGS, listed, positive_class
 
 SETTINGS = ["kernel", "degree", "C", "gamma"]
 

@@ -7,8 +7,7 @@ from scipy.stats import binomtest
 from ennui.companions.anxiety.effects import LEVEL, MEDIUM
 from ennui.companions.shared.chapter import CompanionChapter, where
 from ennui.data.table import FEWEST_PEOPLE
-from ennui.plots import dots, style
-from ennui.report.page import words
+from ennui.plots import dots, style, words
 
 
 def _share(happened: pd.Series) -> str:

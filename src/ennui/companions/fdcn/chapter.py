@@ -11,8 +11,7 @@ from ennui.companions.shared.chapter import (
     where,
 )
 from ennui.data.table import FEWEST_PEOPLE
-from ennui.plots import style
-from ennui.report.page import words
+from ennui.plots import style, words
 
 FEATURES = {"sensors": "sensors alone", "with_context": "sensors and context labels"}
 METRICS = ["accuracy", "precision", "recall", "f1", "auc", "average_precision"]

@@ -7,8 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ennui.companions.shared.chapter import CompanionChapter, label, panels, where
-from ennui.plots import style
-from ennui.report.page import words
+from ennui.plots import style, words
 
 MOST_DRAWN = 40  # genes in a network
 

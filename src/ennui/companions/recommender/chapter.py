@@ -3,8 +3,7 @@
 import pandas as pd
 
 from ennui.companions.shared.chapter import CompanionChapter, label, panels, signed, verdict, where
-from ennui.plots import style
-from ennui.report.page import words
+from ennui.plots import style, words
 
 PROTOCOLS = {"known_people": "a known listener", "new_people": "a new listener"}
 OUTCOMES = {"better": "helps", "worse": "hurts", "no difference shown": "is not shown to help"}

@@ -7,8 +7,7 @@ from matplotlib.figure import Figure
 
 from ennui.companions.shared.settings import HOME
 from ennui.core.study import read_json
-from ennui.plots import dots, style
-from ennui.report.page import words
+from ennui.plots import dots, style, words
 from ennui.report.page.chapter import Chapter
 
 PROTOCOLS = {name: words.PROTOCOLS[name] for name in ("thesis", "new_people")}

@@ -12,8 +12,7 @@ from ennui.companions.shared.chapter import (
     where,
 )
 from ennui.data.table import FEWEST_PEOPLE
-from ennui.plots import dots, style
-from ennui.report.page import words
+from ennui.plots import dots, style, words
 
 BASELINE, WITH_VIDEO = "commonest", "seven, with video"
 

@@ -16,8 +16,8 @@ from pygments.formatters import HtmlFormatter
 from ennui.core.study import APPROACHES, Study
 from ennui.core.writing import write_text
 from ennui.pipeline.book.numbers import headline_numbers
-from ennui.plots import style
-from ennui.report.page import latex, verdict, words
+from ennui.plots import style, words
+from ennui.report.page import latex, verdict
 
 
 @dataclass(frozen=True)

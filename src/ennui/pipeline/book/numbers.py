@@ -3,7 +3,8 @@
 import pandas as pd
 
 from ennui.core.study import Study
-from ennui.report.page import verdict, words
+from ennui.plots import words
+from ennui.report.page import verdict
 
 ENDS = {"value": "", "low": " low", "high": " high"}
 # A macro's name can hold no digit.

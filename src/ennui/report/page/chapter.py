@@ -13,8 +13,8 @@ from PIL import Image
 
 from ennui.core.study import Study, write_csv
 from ennui.core.writing import ensure_parent, write_text
-from ennui.plots import fonts, style
-from ennui.report.page import latex, words
+from ennui.plots import fonts, style, words
+from ennui.report.page import latex
 
 MOST_ROWS = 60
 SIMULATED = "simulated data"

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ennui.plots import dots, style
-from ennui.report.page import words
+from ennui.plots import dots, style, words
 
 Audit = dict[str, Any]  # what the audit stage wrote
 STEPS = {

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ennui.report.page import words
+from ennui.plots import words
 
 USEFUL = 0.6  # an interval that ends below this AUC rules out a model worth having
 YES, NO, UNKNOWN = "Yes", "No", "Too little data to tell"
