@@ -7,12 +7,12 @@ import sys
 import warnings
 from pathlib import Path
 
+from ennui.core.threads import ONE_THREAD_ENV
+
 
 def main(name: str, *arguments: str) -> None:
     gc.set_threshold(100_000)  # imports make many objects and little garbage
-    # Sums differ in their last digit with the number of threads, and scores must not.
-    for library in ("OMP", "OPENBLAS", "MKL"):
-        os.environ[f"{library}_NUM_THREADS"] = "1"
+    os.environ.update(ONE_THREAD_ENV)
     # jsonschema builds a parser with this optional package on import: a second for each chapter.
     sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
     # joblib replaces a worker that has grown, as by importing TensorFlow. No work is lost.

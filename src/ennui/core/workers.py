@@ -10,12 +10,12 @@ from typing import Any, TypeVar
 from uuid import uuid4
 
 import joblib
-from threadpoolctl import threadpool_limits
 
 from ennui.core import checkpoint, lock
 from ennui.core.checkpoint import Steps, code_fingerprint
 from ennui.core.errors import InputError
 from ennui.core.study import Study
+from ennui.core.threads import one_thread
 
 T = TypeVar("T")
 Task = tuple[Any, ...]
@@ -53,7 +53,7 @@ def run_all(study: Study, label: str, function: Callable[..., T], tasks: Sequenc
 def _call(function: Callable[..., Any], name: str, task: Task, own: Steps) -> tuple[str, bytes]:
     token = checkpoint.steps.set(own)
     try:
-        with threadpool_limits(1):  # sums differ in their last digit with the number of threads
+        with one_thread():
             return name, pickle.dumps(function(*task))
     finally:
         checkpoint.steps.reset(token)
