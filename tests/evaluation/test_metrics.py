@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn import metrics as reference
 
-from ennui.evaluation.intervals import mean_over_people, summarise
+from ennui.evaluation.intervals import clustered_error, mean_over_people, summarise
 from ennui.evaluation.metrics import (
     auc,
     best_threshold,
@@ -135,3 +135,11 @@ def test_a_mean_over_people_has_students_interval_widened_for_one_split():
     low, high = stats.t.interval(0.95, 11, values.mean(), stats.sem(values) * np.sqrt(1.5))
     found = mean_over_people(values, (0, 1))
     assert (found["low"], found["high"]) == pytest.approx((low, high))
+
+
+def test_the_clustered_error_of_equal_groups_is_that_of_their_means():
+    values = pd.Series(np.random.default_rng(0).random(60))
+    person = pd.Series(np.arange(60) // 5)
+    assert clustered_error(values, person) == pytest.approx(
+        values.groupby(person).mean().sem(ddof=0)
+    )

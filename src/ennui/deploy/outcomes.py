@@ -9,6 +9,7 @@ from scipy.special import expit, logit, ndtri
 from ennui.data.table import FEWEST_PEOPLE
 from ennui.deploy.model import shifted
 from ennui.deploy.nudges import NUDGE, Policy
+from ennui.evaluation.intervals import clustered_error
 from ennui.streams.windows import LENGTH
 
 FEWEST_NUDGES = 20  # for a precision worth showing
@@ -53,8 +54,6 @@ def trade_off(
         decisions = replace(policy, threshold=cut).decide(rows.person, rows.clock, rows.score)
         nudged = rows[decisions == NUDGE]
         if len(nudged) >= FEWEST_NUDGES and nudged["person"].nunique() >= FEWEST_PEOPLE:
-            precision = nudged["positive"].mean()
-            surplus = (nudged["positive"] - precision).groupby(nudged["person"]).sum()
-            error = np.sqrt((surplus**2).sum()) / len(nudged)  # counted over people
-            found.append((cut, len(nudged) / days, precision, error))
+            error = clustered_error(nudged["positive"], nudged["person"])
+            found.append((cut, len(nudged) / days, nudged["positive"].mean(), error))
     return pd.DataFrame(found, columns=["threshold", "nudges a day", "precision", "error"])

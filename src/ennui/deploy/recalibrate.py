@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ennui.core.errors import InputError, suggest
+from ennui.core.params import Folds
 from ennui.data.answers import Keys, read_answers
 from ennui.data.doubts import Doubts
 from ennui.data.formats.grid import tidy
@@ -13,7 +14,8 @@ from ennui.deploy.personal import shifts
 from ennui.deploy.scoring import Scored
 from ennui.evaluation.folds import EARLIER, KNOWN_SHARE, LATER, by_time, has_times
 
-GAP_HOURS = 6  # between the answers that are learnt from and those that test it
+# Between the answers that are learnt from and those that test it, as in a study by default.
+GAP_HOURS = Folds.model_fields["gap_hours"].default
 
 
 def personalise(

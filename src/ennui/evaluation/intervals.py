@@ -62,6 +62,12 @@ def mean_over_people(values: np.ndarray, limits: tuple[float, float]) -> dict[st
     return _estimate(np.array([[*left_out, values.mean()]]), len(values), limits)
 
 
+def clustered_error(values: pd.Series, person: pd.Series) -> float:
+    """The standard error of a mean of rows, where only people are independent of each other."""
+    residuals = (values - values.mean()).groupby(person).sum()
+    return float(np.sqrt((residuals**2).sum()) / len(values))
+
+
 def _informing(predictions: pd.DataFrame, names: list[str]) -> dict[str, int]:
     person = predictions["person"]
     if "positive" not in predictions:

@@ -5,7 +5,7 @@ Nearly every metric is a ratio of counts, so leaving a person out is a subtracti
 
 import numpy as np
 
-from ennui.search.objectives import auc, f1, f1_of_counts, pairs_won, ratio
+from ennui.search.objectives import auc, f1, f1_of_counts, pairs_won, precision_of_counts, ratio
 
 METRICS = ["f1", "accuracy", "precision", "recall", "balanced_accuracy", "auc", "auc_within_person"]
 
@@ -43,7 +43,7 @@ def leaving_out(
 
     of_two_classes = {
         "f1": f1_of_counts(hits, yes - hits + alarms),
-        "precision": np.nan_to_num(ratio(hits, hits + alarms)),
+        "precision": precision_of_counts(hits, hits + alarms),
         "recall": ratio(hits, yes),
         "balanced_accuracy": (ratio(hits, yes) + 1 - ratio(alarms, no)) / 2,
         "auc": ratio(won[positive].sum() - each(won) + own_won, yes * no),

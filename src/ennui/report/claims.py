@@ -40,14 +40,15 @@ def _best_shown(results: Results, model: str, metric: str = "f1", digits: int = 
     return _shown(best, digits) + " (its base may have been too weak)" * bool(weak)
 
 
-def _commonest(binnings: pd.DataFrame) -> pd.Series:
-    counts = binnings.set_index("binning")["counts"].str.split("/").explode().astype(int)
+def majority_share(binnings: pd.DataFrame, column: str = "counts") -> pd.Series:
+    """The accuracy of always naming the commonest class, by binning. Counts may be as in 7/3."""
+    counts = binnings.set_index("binning")[column].astype(str).str.split("/").explode().astype(int)
     return counts.groupby("binning").max() / counts.groupby("binning").sum()
 
 
 def _network_accuracy(results: Results) -> str:
     best = _best(results, "accuracy")
-    share = best.get("always_positive") or _commonest(results.binnings)["two_intervals"]
+    share = best.get("always_positive") or majority_share(results.binnings)["two_intervals"]
     network = _best_shown(results, "ann", "accuracy", 2)
     return f"accuracy {network}, always the commoner class {max(share, 1 - share):.2f}"
 
@@ -59,7 +60,7 @@ def _binning(results: Results) -> str:
     best = accuracy.idxmax()
     return (
         f"best: {words.BINNINGS[best]}, accuracy {accuracy[best]:.2f}, always the commonest class "
-        f"{_commonest(results.binnings)[best]:.2f}"
+        f"{majority_share(results.binnings)[best]:.2f}"
     )
 
 

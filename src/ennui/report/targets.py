@@ -5,6 +5,7 @@ import pandas as pd
 from ennui.data.table import FEWEST_PEOPLE
 from ennui.plots import style
 from ennui.plots.words import BINNINGS, listed, positive_class
+from ennui.report.claims import majority_share
 from ennui.report.page import privacy
 from ennui.report.page.chapter import Chapter
 
@@ -92,12 +93,11 @@ class Targets(Chapter):
         )
         best["degree"] = best["degree"].astype("Int64").where(best["kernel"] == "poly")
         best["gamma"] = best["gamma"].where(best["kernel"] != "linear")
-        best["majority class"] = self.classes.groupby("binning")["rows"].agg(_majority)
+        best["majority class"] = majority_share(self.classes, "rows")
         if not self.like_thesis:
             return best
         best["published (Table 3.6)"] = self.thesis["accuracy"]
-        counts = self.thesis["counts"].str.split("/").explode().astype(int)
-        best["published majority class"] = counts.groupby("binning").agg(_majority)
+        best["published majority class"] = majority_share(self.thesis.reset_index())
         return best
 
     def _draw(self, best: pd.DataFrame) -> None:
@@ -116,7 +116,3 @@ class Targets(Chapter):
             axes.set(title=title, xlabel="accuracy", ylim=(len(labels) - 0.5, -0.5))
         style.legend_above(figure, panels[0])
         self.figure("accuracy", figure, "What the best SVM adds to a guess, for each binning.")
-
-
-def _majority(counts: pd.Series) -> float:
-    return counts.max() / counts.sum()

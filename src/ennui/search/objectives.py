@@ -26,8 +26,7 @@ def accuracy(labels: np.ndarray, score: np.ndarray) -> float:
 
 
 def precision(labels: np.ndarray, score: np.ndarray) -> float:
-    """0 if no row is predicted to be positive."""
-    return float(labels[score > 0.5].sum() / max((score > 0.5).sum(), 1))
+    return float(precision_of_counts(labels[score > 0.5].sum(), (score > 0.5).sum()))
 
 
 def recall(labels: np.ndarray, score: np.ndarray) -> float:
@@ -46,6 +45,11 @@ def pairs_won(positive: np.ndarray, score: np.ndarray) -> np.ndarray:
         return (others.searchsorted(score, "left") + others.searchsorted(score, "right")) / 2
 
     return np.where(positive, below(score[~positive]), positive.sum() - below(score[positive]))
+
+
+def precision_of_counts(hits: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    """From the true positives and all predicted positives. It is 0 where there are none."""
+    return hits / np.maximum(predicted, 1)
 
 
 def f1_of_counts(hits: np.ndarray, misses: np.ndarray) -> np.ndarray:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ennui.data.table import FEWEST_PEOPLE
+from ennui.evaluation.intervals import clustered_error
 
 BINS, FEWEST_ROWS = 10, 20
 
@@ -15,9 +16,8 @@ def calibration(tested: pd.DataFrame) -> pd.DataFrame:
     place = _merge_personal(place, tested["person"])
     groups = tested.groupby(place)
     found = groups.agg(score=("score", "mean"), rate=("positive", "mean"), rows=("score", "size"))
-    surplus = tested["positive"] - groups["positive"].transform("mean")
-    error = surplus.groupby([place, tested["person"]]).sum().pow(2).groupby(level=0).sum() ** 0.5
-    return found.assign(error=error / found["rows"]).reset_index(drop=True)
+    error = [clustered_error(rows["positive"], rows["person"]) for _, rows in groups]
+    return found.assign(error=error).reset_index(drop=True)
 
 
 def _merge_personal(group: pd.Series, person: pd.Series) -> pd.Series:

@@ -1,15 +1,15 @@
 """Tests of one null: once it is known who answers, the features say nothing about the moment.
 
-Each person's answers are turned round in time by a random amount. That keeps their rate and their
-runs of like answers, and breaks only the link to what the phone measured.
+Each person's answers are shifted in time, circularly, by a random amount. That keeps their
+rate and their runs of like answers, and breaks only the link to what the phone measured.
 """
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from ennui.evaluation.folds import Fold
 from ennui.models.standardise import Standardiser
+from ennui.search.objectives import auc
 
 AT_ONCE = 50  # permutations in memory
 
@@ -51,7 +51,7 @@ def permutation_test(
         return np.array(
             [
                 [
-                    _auc(labels[fold.test], s)
+                    _auc_by_column(labels[fold.test], s)
                     for s in (test @ (solve @ (labels - habit)[fold.train]), score[:, None])
                 ]
                 for (fold, score), (solve, test) in zip(folds, smoothers, strict=True)
@@ -79,10 +79,10 @@ def _ridge(x: np.ndarray, fold: Fold) -> tuple[np.ndarray, np.ndarray]:
     return np.linalg.solve(train.T @ train + len(train) * np.eye(x.shape[1]), train.T), test
 
 
-def _auc(labels: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    yes = labels.sum(axis=0)
-    won = (rankdata(scores, axis=0) * labels).sum(axis=0) - yes * (yes + 1) / 2
-    return won / (yes * (len(labels) - yes))
+def _auc_by_column(labels: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """For each column of labels. One column of scores serves them all."""
+    columns = np.broadcast_arrays(labels.T, scores.T)
+    return np.array([auc(y, score) for y, score in zip(*columns, strict=True)])
 
 
 def _p(statistics: np.ndarray) -> float:

@@ -111,7 +111,7 @@ def _probing(study: Study, outer: list[Scope], probe: Callable[..., Any]) -> lis
 
 
 def _differences(study: Study, selected: pd.DataFrame, assigned: pd.DataFrame) -> pd.DataFrame:
-    """Each family, in the approach that did best on inner folds, less the selected model."""
+    """Each family's AUC minus the selected model's, in its best approach on inner folds."""
     winners = study.load("selection/winners").query("scope.str.startswith('outer')")
     inner = winners.groupby(["model", "approach"])["inner_score"].mean()
     found = []
