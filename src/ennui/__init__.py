@@ -7,7 +7,8 @@ from typing import Any
 _HOMES = {
     "run": "ennui.api",
     "check": "ennui.api",
-    "windows": "ennui.cli.logs",
+    "load": "ennui.pipeline.results",
+    "windows": "ennui.streams.table",
     "predict": "ennui.deploy.scoring",
     "GeneticSearchCV": "ennui.search.search_cv",
     "Choice": "ennui.models.space",

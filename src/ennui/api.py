@@ -1,6 +1,6 @@
 """`ennui run` and `ennui check` from Python, on a DataFrame or a file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
@@ -10,61 +10,186 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from ennui.cli.progress import showing
+from ennui.cli.summary import show
 from ennui.core.errors import InputError
-from ennui.core.writing import write_text
-from ennui.data.formats.typed import as_cells, declared_order
+from ennui.core.keywords import suggests_keywords
+from ennui.data.formats.typed import declared_order, write_parquet
 from ennui.pipeline import parameters, project
+from ennui.pipeline.results import load
 
 Table: TypeAlias = pd.DataFrame | str | PathLike[str] | None
+Names: TypeAlias = str | Sequence[str] | None
+Codes: TypeAlias = str | float | Sequence[str | float] | None
 
 
+@suggests_keywords
 def run(
     table: Table = None,
     *,
     out: str | PathLike[str] | None = None,
+    person: str | None = None,
+    rating: str | None = None,
+    time: str | None = None,
+    date: str | None = None,
+    timezone: str | None = None,
+    date_order: str | None = None,
+    scale: tuple[float, float] | None = None,
+    threshold: float | str | None = None,
+    positive: str | float | None = None,
+    order: Names = None,
+    item: str | None = None,
+    wide: bool | None = None,
+    features: Names = None,
+    drop: Names = None,
+    fill_down: Names = None,
+    missing: Codes = None,
+    keep: Codes = None,
+    id_case: str | None = None,
+    copies: str | None = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    models: Any = None,
+    profile: str | None = None,
+    subject: str | None = None,
+    seed: int | None = None,
+    jobs: int | None = None,
     scheduler: str | None = None,
-    **options: Any,
 ) -> pd.DataFrame:
-    """Run a study, and return its scores in long form.
+    """Run a study, as `ennui run` does, and return its scores.
+
+    An option that is not given keeps the value that the study in `out` has, or else its default.
 
     Args:
         table: A DataFrame or a file, with a row for each answer. None is the simulated cohort,
             or the table that the study in `out` already has.
-        out: The study's folder. Without one, only the scores are computed, and nothing is kept.
-        scheduler: The address of a Dask scheduler.
-        **options: Those of `ennui run`, such as `person="id"`, `rating="stress"`, `time="at"`,
-            `scale=(1, 7)`, `drop=["ema_*"]`, `models=["logistic"]` and `profile="quick"`.
+        out: The study's folder, which `ennui.load` opens afterwards. Without one, only the scores
+            are computed, and nothing is kept.
+        person: The column of people's ids.
+        rating: The column of ratings.
+        time: The column of times, if there is one.
+        date: The column of dates, if `time` has only the time of day.
+        timezone: The people's clock, such as "Asia/Seoul", for Unix and UTC times.
+        date_order: "dmy", "mdy" or "ymd", for dates such as 01/02/03.
+        scale: The ends of the rating scale. Rows outside it are left out.
+        threshold: The lowest positive rating. By default, the middle of the scale.
+        positive: Of two answers, the one to detect.
+        order: Worded answers, from the lowest up. An ordered categorical needs none.
+        item: "COLUMN=ITEM", in a table with a row for each item.
+        wide: Whether the table has a column for each occasion.
+        features: The only columns to use, as patterns such as "gps_*".
+        drop: Columns to leave out, as patterns.
+        fill_down: Columns whose empty cells repeat the value above, as patterns.
+        missing: Numbers or words that mean a gap, each alone or as "COLUMN=VALUE".
+        keep: Real values that look like gaps, such as the id NA, written likewise.
+        id_case: "keep" or "ignore", if ids differ only in letter case.
+        copies: "keep" or "drop", for rows that equal an earlier one.
+        decimal: The decimal mark, "." or ",", if the text does not show it.
+        sheet: A workbook's sheet. By default, the one with the columns.
+        encoding: That of a text file, such as "cp1250". By default it is detected.
+        models: The models to search: families' names, or scikit-learn estimators. By default, all
+            the families.
+        profile: The budget: "quick", "standard" (the default) or "thesis".
+        subject: What the reports call the rating. By default, its column.
+        seed: The seed of every random choice. By default, 0.
+        jobs: The number of worker processes. By default, one for each core.
+        scheduler: The address of a Dask scheduler, to which this run's work is sent.
+
+    Returns:
+        The table of `scores.csv`: a row for each protocol, approach, model and metric, with its
+        `value` and the interval from `low` to `high`.
+
+    Raises:
+        InputError: The table or an option cannot be used, or a stage failed. The message says why.
+
+    Example:
+        >>> columns = {"person": "participant", "rating": "stress", "time": "answered_at"}
+        >>> scores = ennui.run(table, **columns, models=["logistic", "svm"], out="my-study")
+        >>> scores.query("model == 'selected' and protocol == 'new_people' and metric == 'auc'")
     """
-    changes = _changes(table, options)
-    with _on_disk(table) as path, TemporaryDirectory() as scratch, showing():
-        until = "scores" if out is None else None
-        study = project.run(
-            Path(out or scratch).expanduser(), path, changes, scheduler, until, print
-        )
-        return pd.read_csv(study.reports / "scores.csv", dtype={"approach": "Int64"})
+    changes = _changes(locals())
+    with _as_file(_source(table)) as path, TemporaryDirectory() as scratch, showing():
+        folder, until = Path(out or scratch).expanduser(), "scores" if out is None else None
+        return load(project.run(folder, path, changes, scheduler, until, show).root).scores
 
 
-def check(table: Table, **options: Any) -> dict[str, Any]:
-    """What `ennui check --json` prints. Raises the `InputError` that `run` would."""
-    with _on_disk(table) as path:
-        return parameters.resolve_params(None, path, _changes(table, options))[1].facts()
+@suggests_keywords
+def check(
+    table: Table,
+    *,
+    person: str | None = None,
+    rating: str | None = None,
+    time: str | None = None,
+    date: str | None = None,
+    timezone: str | None = None,
+    date_order: str | None = None,
+    scale: tuple[float, float] | None = None,
+    threshold: float | str | None = None,
+    positive: str | float | None = None,
+    order: Names = None,
+    item: str | None = None,
+    wide: bool | None = None,
+    features: Names = None,
+    drop: Names = None,
+    fill_down: Names = None,
+    missing: Codes = None,
+    keep: Codes = None,
+    id_case: str | None = None,
+    copies: str | None = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    models: Any = None,
+    profile: str | None = None,
+    subject: str | None = None,
+    seed: int | None = None,
+    jobs: int | None = None,
+) -> dict[str, Any]:
+    """Read a table as `ennui.run` would, and say what was found. Nothing is written.
+
+    Args:
+        table: A DataFrame or a file, with a row for each answer. The keywords are those of
+            `ennui.run`, except `out` and `scheduler`.
+
+    Returns:
+        What `ennui check --json` prints: the counts of `rows`, `people` and `positives`, the
+        `feature_names`, what was `dropped`, a run's `minutes`, and more.
+
+    Raises:
+        InputError: As `ennui.run` would, before any work.
+
+    Example:
+        >>> facts = ennui.check(table, person="participant", rating="stress", scale=(1, 7))
+        >>> facts["people"], facts["dropped"]
+    """
+    changes = _changes(locals())
+    return parameters.resolve_params(None, _source(table), changes)[1].facts()
 
 
-def _changes(table: Table, options: dict[str, Any]) -> dict[str, Any]:
-    if isinstance(table, pd.DataFrame) and options.get("positive") is None:
-        options = {"order": declared_order(table, options.get("rating", "")) or None} | options
+def _changes(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """From a call's arguments to changes of params.yaml."""
+    options = {n: v for n, v in arguments.items() if n not in ("table", "out", "scheduler")}
+    unordered = options["positive"] is None and options["order"] is None
+    if isinstance(table := arguments["table"], pd.DataFrame) and unordered:
+        # The stored file declares it too, but a study's earlier `order` would come first.
+        options["order"] = declared_order(table, options["rating"] or "") or None
     return parameters.as_changes(options)
 
 
+def _source(table: Table) -> Path | pd.DataFrame | None:
+    if isinstance(table, str | PathLike):
+        return Path(table).expanduser()
+    if table is None or isinstance(table, pd.DataFrame):
+        return table
+    raise InputError(f"Give a pandas DataFrame or a path, not a {type(table).__name__}.")
+
+
 @contextmanager
-def _on_disk(table: Table) -> Iterator[Path | None]:
-    """A study must hold its input as a file."""
-    if table is None or isinstance(table, str | PathLike):
-        yield None if table is None else Path(table).expanduser()
-    elif isinstance(table, pd.DataFrame):
+def _as_file(table: Path | pd.DataFrame | None) -> Iterator[Path | None]:
+    """A study holds its input as a file."""
+    if isinstance(table, pd.DataFrame):
         with TemporaryDirectory() as folder:
-            text = as_cells(table).to_csv(index=False)
-            write_text(path := Path(folder, "table.csv"), text)
+            write_parquet(path := folder / parameters.STORED_FRAME, table)
             yield path
     else:
-        raise InputError(f"Give a pandas DataFrame or a path, not a {type(table).__name__}.")
+        yield table

@@ -16,7 +16,6 @@ from typer.testing import CliRunner
 import ennui
 from ennui import InputError
 from ennui.cli import app
-from ennui.cli import logs as commands
 from ennui.core.study import Study
 from ennui.data.simulate import simulate
 from ennui.data.table import features
@@ -28,6 +27,7 @@ from ennui.pipeline import project
 from ennui.pipeline.stages import export, folds, table
 from ennui.report import model_card
 from ennui.search.genetic import Evolution
+from ennui.streams.table import read_with_unlocks
 
 STORED = Path(__file__).with_name("format_1")
 
@@ -139,7 +139,7 @@ def test_the_card_and_the_description_give_the_pipelines_own_score(trip):
 
 
 def test_a_replay_in_small_steps_gives_the_same_nudges(trip):
-    log, exported = commands.open_logs(trip / "others", "UTC", None), model.load(trip / "out")
+    log, exported = read_with_unlocks(trip / "others", "UTC"), model.load(trip / "out")
     policy = nudges.Policy(0.5, 2, (22, 8))
     whole, steps = (nudges.replay(log, "UTC", exported, policy, step=n) for n in (10**6, 997))
     pd.testing.assert_frame_equal(whole, steps, atol=1e-6)

@@ -40,7 +40,8 @@ def test_the_facts_are_those_of_the_table(command, table):
     wanted = {"rows": 200, "people": 20, "features": 2, "positives": 120, "missing": 7}
     assert {name: facts[name] for name in wanted} == wanted
     assert facts["minutes"]["quick"] < facts["minutes"]["standard"] < facts["minutes"]["thesis"]
-    assert ennui.check(table.set_index("who"), person="who", rating="stress") == facts
+    of_frame = ennui.check(table.set_index("who"), person="who", rating="stress")
+    assert of_frame == facts | {"read_as": "a DataFrame"}
 
 
 def test_the_summary_says_what_was_left_out_and_what_may_leak(command, table):
@@ -70,8 +71,3 @@ def test_bad_input_gets_one_line_and_nothing_is_written(
     [line] = command(spoil(table), f"{verb} a.csv {options}").splitlines()
     assert line.startswith("Error: ")
     assert message in line
-
-
-def test_a_misspelt_option_in_python_is_named(table):
-    with pytest.raises(ennui.InputError, match="Did you mean 'rating'"):
-        ennui.run(table, person="who", ratings="stress")

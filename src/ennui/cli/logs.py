@@ -1,115 +1,88 @@
-"""What the commands on logs do and say, and `ennui.windows` with them."""
+"""The commands that make tables: simulate and windows."""
 
-from collections.abc import Sequence
-from contextlib import suppress
-from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Annotated
 
-import pandas as pd
+import typer
 
-from ennui.cli.output import check_target
+from ennui.cli.layout import labelled
+from ennui.cli.options import (
+    AppList,
+    Logged,
+    Logs,
+    Out,
+    Text,
+    Zone,
+    option,
+    split_names,
+)
 from ennui.core.errors import InputError
-from ennui.data.formats.grid import tidy
-from ennui.data.table import KEYS, SIMULATED
-from ennui.data.times import known_zone
-from ennui.deploy import model, nudges
-from ennui.streams import answers
-from ennui.streams.apps import Apps
-from ennui.streams.events import KIND, Log
-from ennui.streams.logs import log_files, read_logs
-from ennui.streams.windows import MEASURED, Windows
 
-Source = str | PathLike[str]
-MOST_NAMED = 12
+if TYPE_CHECKING:
+    from ennui.streams.events import Log
+
+
+def simulate(
+    out: Annotated[Path, option("FILE", "The file to write.")],
+    logs: Annotated[bool, typer.Option("--logs", help="Write the phones' events as CSV.")] = False,
+    seed: int = 0,
+    person_effect: Annotated[float, typer.Option(help="How much people differ.")] = 1.0,
+    moment_effect: Annotated[float, typer.Option(help="How much the moment matters.")] = 1.0,
+) -> None:
+    """Write a simulated BoredomApp export for `ennui run`, or logs for `ennui windows`."""
+    from ennui.data.simulate import simulate
+
+    if out.exists() and not logs:
+        raise InputError(f"{out} exists. Remove it, or choose another name.")
+    cohort = simulate(seed, person_effect, moment_effect)
+    if not logs:
+        return cohort.write(out)
+    from ennui.cli.output import check_target, write
+    from ennui.streams.simulate import simulated_logs
+
+    check_target(out, [])
+    notes = write(out, simulated_logs(cohort.records, seed))
+    return print(*notes, f"Wrote {out}", sep="\n")
 
 
 def windows(
-    logs: Source,
-    *,
-    timezone: str,
-    subject: str = "boredom",
-    question: str | None = None,
-    apps: Source | None = None,
-    logged: Sequence[str] = (),
-) -> pd.DataFrame:
-    """The table that `ennui windows` writes, with its options as keywords."""
-    zone = known_zone(timezone)
-    log = open_logs(Path(logs).expanduser(), zone, Path(apps) if apps else None)
-    return cut(log, zone, subject, question, logged)[0]
+    logs: Logs,
+    out: Out,
+    timezone: Zone,
+    question: Annotated[
+        Text, option("WORDS", "Words of the question, if there are several.")
+    ] = None,
+    subject: Annotated[str, option("NAME", "The rating's column. Default: boredom.")] = "boredom",
+    apps: AppList = None,
+    logged: Logged = "",
+) -> None:
+    """Turn phone logs into a table of five-minute windows, with their answers."""
+    from ennui.cli import output
+    from ennui.data.times import known_zone
+    from ennui.streams.table import account, with_answers
+    from ennui.streams.windows import MEASURED
+
+    log = open_logs(logs, zone := known_zone(timezone), apps, out)
+    table, unmatched = with_answers(log, zone, subject, question, split_names(logged))
+    absent = [name for name in MEASURED if table[name].isna().all()]
+    sections = account(log, unmatched) | {
+        "Windows": [
+            f"{len(table):,} from {table['person'].nunique():,} people, and "
+            f"{table[subject].count():,} of them have an answer"
+        ],
+        "Not logged": [", ".join(absent)] if absent else [],
+    }
+    print(labelled(sections), *output.write(out, table), sep="\n")
 
 
-def open_logs(source: Path, zone: str, apps: Path | None, out: Path | None = None) -> Log:
-    """`out` is a file that is to be written, and must be none of those that are read."""
-    if out:
-        check_target(out, [source, *filter(None, [apps])])
-    log = read_logs(source, zone, Apps(apps))
-    if not (log.events["kind"] == KIND["unlock"]).any():
-        raise InputError(
-            "\n".join(
-                [
-                    "The logs hold no unlock, so no window opens. They need AWARE's `screen` "
-                    "table, or a table with the columns person, time, event and value.",
-                    *account(log),
-                ]
-            )
-        )
-    if out:
-        used = {table.partition(": ")[0] for table in log.rows} | set(log.rows)
-        check_target(out, [path for name, path in log_files(source).items() if name in used])
+def open_logs(source: Path, zone: str, apps: Path | None, out: Path) -> "Log":
+    """Read the logs, and refuse an `out` that is one of the files that were read."""
+    from ennui.cli.output import check_target
+    from ennui.streams.logs import log_files
+    from ennui.streams.table import read_with_unlocks
+
+    check_target(out, [source, *filter(None, [apps])])
+    log = read_with_unlocks(source, zone, apps)
+    used = {table.partition(": ")[0] for table in log.rows} | set(log.rows)
+    check_target(out, [path for name, path in log_files(source).items() if name in used])
     return log
-
-
-def cut(
-    log: Log, zone: str, subject: str, question: str | None, logged: Sequence[str]
-) -> tuple[pd.DataFrame, list[str]]:
-    """The windows with their answers, by person and time, and what to tell the user."""
-    found = Windows(log.devices, zone, logged).feed(log.events)
-    found = found.sort_values("person", kind="stable", ignore_index=True)
-    if not tidy(subject) or tidy(subject) in found:
-        raise InputError(f"The rating cannot be called {subject!r}. Choose another --subject.")
-    rating, unmatched = answers.join(found, answers.to_question(log.answers, question))
-    with suppress(ValueError):
-        rating = pd.to_numeric(rating)
-    found.insert(KEYS.index("rating"), subject, rating)
-    absent = [name for name in MEASURED if found[name].isna().all()]
-    lines = [
-        *account(log, unmatched),
-        *_labelled("Windows", [
-            f"{len(found):,} from {found['person'].nunique():,} people, and "
-            f"{rating.notna().sum():,} of them have an answer"
-        ]),
-        *_labelled("Not logged", [", ".join(absent)] if absent else []),
-    ]  # fmt: skip
-    return found, lines
-
-
-def account(log: Log, unmatched: dict[str, int] | None = None) -> list[str]:
-    read = [f"{count:,} rows of {name}" for name, count in log.rows.items()]
-    if len(read) > MOST_NAMED:
-        read = [f"{sum(log.rows.values()):,} rows of {len(read):,} tables"]
-    simulated = " (simulated data)" * any(log.devices["person"].str.startswith(SIMULATED))
-    left_out = log.left_out | (unmatched or {})
-    more = f" and {len(log.unused) - MOST_NAMED} more" * (len(log.unused) > MOST_NAMED)
-    return [
-        *_labelled("Read", read),
-        *_labelled("Not used", [", ".join(log.unused[:MOST_NAMED]) + more] if log.unused else []),
-        *_labelled("Events", [f"{len(log.events):,}, and {len(log.answers):,} answers{simulated}"]),
-        *_labelled("Left out", [f"{count:,}: {reason}" for reason, count in left_out.items()]),
-    ]
-
-
-def _labelled(label: str, texts: list[str]) -> list[str]:
-    return [f"{'' if number else label:<12}{text}" for number, text in enumerate(texts)]
-
-
-def replay(
-    log: Log, zone: str, exported: model.ExportedModel, logged: Sequence[str], **changes: Any
-) -> tuple[pd.DataFrame, list[str]]:
-    """`changes` are to the model's threshold, daily cap and quiet hours. None keeps its own."""
-    own = exported.description.model_dump(include=set(changes))
-    policy = nudges.Policy(**own | {n: v for n, v in changes.items() if v is not None})
-    found = nudges.replay(log, zone, exported, policy, logged)
-    decisions = [f"{count:,}: {name}" for name, count in found["decision"].value_counts().items()]
-    lines = [*account(log), *_labelled("Windows", decisions), *exported.empty_inputs(found)]
-    return found[["person", "time", "end", "probability", "decision"]], lines

@@ -1,7 +1,8 @@
-"""The options of every command that reads a study's table."""
+"""The arguments and options that several commands share."""
 
 import inspect
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -18,6 +19,17 @@ def text(metavar: str, help: str) -> Any:
 def texts(metavar: str, help: str) -> Any:
     return Annotated[list[str] | None, option(metavar, f"{help} May be repeated.")]
 
+
+def split_names(names: str) -> list[str]:
+    return names.replace(",", " ").lower().split()
+
+
+Text = str | None
+Logs = Annotated[Path, typer.Argument(help="A folder or a file: AWARE's CSV or SQLite, or events.")]
+Out = Annotated[Path, option("CSV", "The file to write.")]
+Zone = Annotated[str, option("ZONE", "The people's time zone, such as Europe/Lisbon.")]
+AppList = Annotated[Path | None, option("CSV", "Changes to the list of apps: package, kind.")]
+Logged = Annotated[str, option("A,B", "Sources that were always on, such as calls,messages.")]
 
 OF_TABLE = {
     "person": text("COL", "The column of people's ids."),

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ennui.core.errors import InputError
+from ennui.data.missing import NULL
 from ennui.data.people import pseudonyms
 from ennui.data.reading import blank_values, drop_entries, make_table
 from ennui.data.table import Reading, Removal, Source, features
@@ -15,7 +16,7 @@ MOST_CAUSES = 8
 
 
 def clean(
-    reading: Reading, sentinels: Sequence[float] = (-999,), scale: tuple[float, float] | None = None
+    reading: Reading, sentinels: Sequence[float] = (NULL,), scale: tuple[float, float] | None = None
 ) -> Reading:
     """Blank sentinels, drop unusable rows and columns, and replace ids. Rows keep their order."""
     table, values = _blank_sentinels(reading.table, sentinels)

@@ -37,6 +37,8 @@ class Spelling:
 
     def typed(self, column: pd.Series) -> pd.Series:
         """As numbers if it plainly holds them, which spares it all the rules for text."""
+        if column.dtype.kind == "f":  # its precision decides which cells equal a code
+            return column
         numbers = sure_numbers(column, self.mark)
         return column if numbers is None else numbers
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from ennui.core.errors import InputError, suggest
@@ -87,7 +88,9 @@ class Codes:
         if (numbers := plain_numbers(column)) is None:
             digits = column.where(column.str.fullmatch(r"[+-]?\d+(?:[.,]\d\d?)?"))
             numbers = digits.str.replace(",", ".").astype(float)
-        rules = {f"sentinel {code:.12g}": numbers == code for code in self.numbers}
+        rules = {
+            f"sentinel {code:.12g}": numbers == _as_held(code, column) for code in self.numbers
+        }
         for word in (word for word in self.words if as_number(word) is None and is_text(column)):
             rules[f"the word {word}"] = column.str.lower() == word
         found = {reason: marked for reason, marked in rules.items() if marked.any()}
@@ -96,6 +99,12 @@ class Codes:
         return column, [
             Removal("value", r, int(m.sum()), str(column.name)) for r, m in found.items()
         ]
+
+
+def _as_held(code: float, column: pd.Series) -> float:
+    """In single precision, -99.9 is held as -99.90000153."""
+    with np.errstate(over="ignore"):
+        return float(column.dtype.type(code)) if column.dtype.kind == "f" else code
 
 
 def as_number(text: str) -> float | None:

@@ -7,13 +7,13 @@ readings would give different ratings, classes or people, reading stops and list
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from ennui.core.errors import InputError
+from ennui.core.keywords import suggests_keywords
 from ennui.core.params import Options, validate_as
-from ennui.data import formats, names, shape
+from ennui.data import names, shape
 from ennui.data.answers import Answers, Keys, read_answers
 from ennui.data.cells import Mark
 from ennui.data.clean import no_rows
@@ -21,6 +21,7 @@ from ennui.data.doubts import Doubts
 from ennui.data.encode import Spelling, spelling_of
 from ennui.data.features import left_out_by_look, read_features
 from ennui.data.formats.grid import Grid, Request, tidy
+from ennui.data.formats.loading import load_grid
 from ennui.data.layout import named_cells, refuse_twins, require
 from ennui.data.missing import check_columns
 from ennui.data.people import note_on_zeros
@@ -30,16 +31,56 @@ from ennui.data.scales import doubt_about_codes, doubt_about_ends
 from ennui.data.table import SIMULATED, Reading, Removal
 
 
+@suggests_keywords
 def read_csv(
     path: str | Path,
     person: str,
     rating: str,
     time: str | None = None,
     drop: Sequence[str] = (),
-    **options: Any,
+    *,
+    date: str | None = None,
+    timezone: str | None = None,
+    date_order: str | None = None,
+    scale: tuple[float, float] | None = None,
+    positive: str | None = None,
+    order: Sequence[str] | None = None,
+    item: str | None = None,
+    wide: bool | None = None,
+    features: Sequence[str] | None = None,
+    fill_down: Sequence[str] | None = None,
+    sentinels: Sequence[float] | None = None,
+    missing: Sequence[str | float] | None = None,
+    keep: Sequence[str | float] | None = None,
+    id_case: str | None = None,
+    copies: str | None = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
 ) -> Reading:
-    """`options` are the other keys under `data` in params.yaml."""
-    given = {"person": person, "rating": rating, "time": time, "drop": drop} | options
+    """Read a file with a row for each answer, in any format, with no study.
+
+    Args:
+        path: The file. Its suffix gives the format.
+        person: The column of people's ids.
+        rating: The column of ratings.
+        time: The column of times, if there is one.
+        drop: Columns to leave out, as patterns such as "ema_*".
+        sentinels: The numbers that mean a gap in every column. By default, -999. The other
+            keywords are those of `ennui.run`, with a list wherever there may be several values.
+
+    Returns:
+        The `table`, with `person`, `time`, `rating` and numeric features, and the `removals` on
+        the way to it. The ids are still the file's own: `ennui.data.clean.clean` replaces them.
+
+    Raises:
+        InputError: The file cannot be read, or can be read in two ways. The message says why.
+
+    Example:
+        >>> reading = read_csv("study.xlsx", "participant", "stress", time="answered_at")
+        >>> clean(reading).table
+    """
+    given = {n: value for n, value in locals().items() if n != "path" and value is not None}
     return read_table(Path(path), validate_as(Options, given, "the options"))
 
 
@@ -47,7 +88,7 @@ def read_table(
     table: Path | pd.DataFrame, options: Options, needs_threshold: bool = False
 ) -> Reading:
     request = Request(Keys.of(options).names, options.sheet, options.encoding)
-    return interpret(formats.load(table, request), options, needs_threshold)
+    return interpret(load_grid(table, request), options, needs_threshold)
 
 
 def interpret(grid: Grid, options: Options, needs_threshold: bool = False) -> Reading:

@@ -26,6 +26,8 @@ class Ratings:
 
 def answers_in(column: pd.Series, options: Options) -> tuple[pd.Series, list[Removal]]:
     """The text of the cells that hold an answer."""
+    if column.dtype in (np.float16, np.float32):  # or a rating of 0.7 would lie below 0.7
+        column = column.map({value: float(str(value)) for value in column.dropna().unique()})
     codes = Codes.of(column, options)
     column, removals = codes.blank(column)
     kept = [*codes.kept, *map(tidy, [*options.order, options.positive or ""])]

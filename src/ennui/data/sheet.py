@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from ennui.core.errors import InputError, suggest
-from ennui.data import formats
 from ennui.data.cells import Mark, as_text, decimal_mark, refuse, to_numbers, usual_mark
 from ennui.data.formats.grid import Request, spell, tidy
+from ennui.data.formats.loading import load_grid
 from ennui.data.layout import real_rows
 from ennui.data.missing import blank_if_missing
 from ennui.data.times import to_times
@@ -42,7 +42,7 @@ class Sheet:
         """Read a file of any known format. The row with most `likely` names is the header."""
         path = Path(path)
         with _errors_naming(path.name):
-            grid = formats.load(path, Request([*map(tidy, likely)], target=likely[-1]))
+            grid = load_grid(path, Request([*map(tidy, likely)], target=likely[-1]))
         cells = real_rows(grid, list(map(tidy, grid.cells)))[0]
         if cells.empty:
             raise InputError(f"{path.name} has a header and no rows.")

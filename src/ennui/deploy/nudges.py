@@ -1,7 +1,8 @@
 """When a phone nudges, and the replay of a log through windows, the model and that rule."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,13 @@ class Policy:
     threshold: float
     daily_cap: int
     quiet_hours: tuple[float, float]  # local, from the first until the second
+
+    @classmethod
+    def of(cls, model: ExportedModel, **changes: Any) -> "Policy":
+        """The model's own policy, with those of the changes that are not None."""
+        about = model.description
+        own = cls(about.threshold, about.daily_cap, about.quiet_hours)
+        return replace(own, **{name: value for name, value in changes.items() if value is not None})
 
     def __post_init__(self) -> None:
         if not all(0 <= hour <= 24 for hour in self.quiet_hours):

@@ -14,8 +14,8 @@ from ennui.core.errors import InputError
 from ennui.core.params import read_yaml, yaml_bytes
 from ennui.core.study import input_files, read_json, write_json
 from ennui.core.writing import write_whole
-from ennui.data.formats import LOADERS
 from ennui.data.formats.files import kind, packing
+from ennui.data.formats.loading import LOADERS
 
 FORMAT = 2
 logger = logging.getLogger("ennui")

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from ennui.core import wording
 from ennui.core.params import Search
 from ennui.core.scores import best_on_rows, model_name
 from ennui.core.study import Study
@@ -47,9 +48,8 @@ def count(number: float, noun: str) -> str:
 
 
 def positive_class(study: Study) -> str:
-    if word := study.params.data.positive:
-        return f"the answer “{text(word)}”"
-    return f"a rating of {study.params.threshold:g} or more"
+    answer = study.params.data.positive
+    return wording.positive_class(answer and text(answer), study.params.threshold)
 
 
 def protocols(shuffle: bool, scores: pd.DataFrame) -> dict[str, str]:

@@ -40,8 +40,8 @@ class Deployment(Chapter):
         model_card.publish(self.study)
         if model_card.has_model(self.study):
             self.model = model_card.exported(self.study)
-            self.about = about = self.model.description
-            self.policy = nudges.Policy(about.threshold, about.daily_cap, about.quiet_hours)
+            self.about = self.model.description
+            self.policy = nudges.Policy.of(self.model)
             self.rows, self.tested = map(self.study.load, ["table/rows", "export/predictions"])
 
     def verdict(self) -> None:

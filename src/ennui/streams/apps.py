@@ -6,9 +6,9 @@ from pathlib import Path
 import pandas as pd
 
 from ennui.core.errors import InputError
-from ennui.data import formats
 from ennui.data.cells import refuse, tidy_values
 from ennui.data.formats.grid import Request, tidy
+from ennui.data.formats.loading import load_grid
 from ennui.data.layout import named_cells
 from ennui.streams.events import KIND
 
@@ -29,7 +29,7 @@ class Apps:
 
 def _read(path: Path) -> dict[str, str]:
     try:
-        cells = named_cells(formats.load(path, Request(COLUMNS)), COLUMNS)[0][COLUMNS]
+        cells = named_cells(load_grid(path, Request(COLUMNS)), COLUMNS)[0][COLUMNS]
         cells = cells.apply(tidy_values)
         refuse(cells["kind"], ~cells["kind"].isin(KINDS), "must be chat, social or other.")
     except InputError as error:

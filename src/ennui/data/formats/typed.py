@@ -4,6 +4,7 @@ import io
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
@@ -45,7 +46,9 @@ def _typed(column: pd.Series) -> Any:
         column = column.sparse.to_dense()
     if column.dtype.kind == "m":
         column = column.dt.total_seconds()
-    if column.dtype.kind in "iufM":
+    if column.dtype.kind == "f":  # gaps as NaN, whichever array holds them
+        return column.to_numpy(f"f{min(column.dtype.itemsize, 8)}", na_value=np.nan)
+    if column.dtype.kind in "iuM":
         return column.array
     return column.astype(object).map(spell, na_action="ignore").astype("str").array
 

@@ -1,0 +1,260 @@
+"""`ennui.load`: a study's results as DataFrames, and its winners as scikit-learn estimators."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from shlex import quote
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ennui import models
+from ennui.core.errors import InputError, suggest
+from ennui.core.params import Params
+from ennui.core.study import NO_APPROACH, Study
+from ennui.evaluation.folds import Fold, Scope, sample, scopes
+from ennui.evaluation.scoring import answered, pick
+from ennui.pipeline.files import MANIFEST
+from ennui.pipeline.stages.prepared import rows_for
+
+SELECTED = "selected"
+KEYS = ["model", "approach", "scope"]  # which search a row is from
+
+
+@dataclass(frozen=True)
+class PreparedFold:
+    """One fold as one model got it. Everything is indexed by the row's number in `rows`."""
+
+    X_train: pd.DataFrame
+    y_train: pd.Series
+    X_test: pd.DataFrame
+    y_test: pd.Series
+    people_train: pd.Series  # a number for each row's person, which some challengers take
+    people_test: pd.Series
+
+
+class StudyResults:
+    """What a study has stored. Each table is read when it is first used, and none is changed."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self._study = folder, Study(folder)
+
+    def __repr__(self) -> str:
+        return f"ennui.load({str(self.folder)!r})"
+
+    @property
+    def params(self) -> Params:
+        return self._study.params
+
+    @cached_property
+    def rows(self) -> pd.DataFrame:
+        """The clean table: `person`, `time`, `rating` and the features."""
+        return self._load("table/rows").rename_axis("row")
+
+    @cached_property
+    def folds(self) -> pd.DataFrame:
+        """Each row's `person`, its class, and the fold that tests it in each way of splitting."""
+        return self._load("folds").rename_axis("row")
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """`scores.csv`: a row for each protocol, approach, model and metric."""
+        with self._needing("reports/scores.csv"):
+            return pd.read_csv(self._study.reports / "scores.csv", dtype={"approach": "Int64"})
+
+    @cached_property
+    def trials(self) -> pd.DataFrame:
+        """Every candidate that a search tried, with its `settings` and its inner `score`."""
+        return _tidy(pd.concat(self._of_each_search("trials")))
+
+    @cached_property
+    def winners(self) -> pd.DataFrame:
+        """The best candidate of each search, and whether it was `selected` among the models."""
+        return _tidy(self._load("selection/winners"))
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        """Every test row's `score` from each model, the selected one and the baselines."""
+        found = pd.concat(
+            [*self._of_each_search("predictions"), self._load("selection/predictions")]
+        )
+        return _tidy(answered(found, self._load("folds")))
+
+    def model(
+        self,
+        name: str = SELECTED,
+        approach: int | None = None,
+        *,
+        protocol: str | None = None,
+        fold: int | str | None = None,
+    ) -> Any:
+        """A search's winner, as an unfitted scikit-learn classifier.
+
+        Args:
+            name: A model of the study, or "selected" for the one that won among them.
+            approach: 1, 2 or 3. By default, the one that did best in the search's own folds.
+            protocol: "thesis" (the default), "thesis_unshuffled", "new_people" or "known_people".
+            fold: A number from 0, or a name from `predictions` such as "outer2", which implies
+                its protocol. It gives the seed, and under "new_people" the winner too, as each
+                fold has a search of its own. By default, the protocol's first.
+
+        Example:
+            >>> svm = ennui.load("my-study").model("svm", approach=1)
+        """
+        scope, found = self._fold(protocol, fold)
+        name, _, settings = self._winner(name, approach, scope)
+        entry, seed = (
+            (self.params.models | self.params.boosters)[name],
+            found.seed(self.params.seed),
+        )
+        return models.build_estimator(name, entry, settings, seed, self.folder)
+
+    def prepared(
+        self,
+        name: str = SELECTED,
+        approach: int | None = None,
+        *,
+        protocol: str | None = None,
+        fold: int | str | None = None,
+    ) -> PreparedFold:
+        """The rows that `model`, with the same arguments, was fitted and tested on.
+
+        The features are as the approach prepared them. Where the study trained on a sample of
+        the rows, these are that sample.
+
+        Example:
+            >>> study = ennui.load("my-study")
+            >>> data = study.prepared("svm", approach=1, fold="outer0")
+            >>> svm = study.model("svm", approach=1, fold="outer0").fit(data.X_train, data.y_train)
+            >>> svm.predict_proba(data.X_test)[:, 1]
+        """
+        scope, found = self._fold(protocol, fold)
+        name, approach, settings = self._winner(name, approach, scope)
+        with self._needing(f"features of approach {approach}"):
+            rows = rows_for(self._study, name, settings, approach, scope)
+        x = (rows.x if rows.kept is None else rows.x[rows.kept[found.name]]).rename_axis("row")
+        y, people = (pd.Series(values, x.index) for values in (rows.y, rows.people))
+        train = sample(found.train, rows.y, rows.most or len(found.train), found.seed(rows.seed))
+        test = found.test
+        return PreparedFold(
+            x.loc[train], y[train], x.loc[test], y[test], people[train], people[test]
+        )
+
+    def splits(self, protocol: str = "new_people") -> list[tuple[np.ndarray, np.ndarray]]:
+        """A protocol's training and test rows, as scikit-learn's `cv` takes them.
+
+        Example:
+            >>> study = ennui.load("my-study")
+            >>> for train, test in study.splits("new_people"):
+            ...     print(study.rows["person"][test].nunique())
+        """
+        return [(fold.train, fold.test) for _, fold in self._folds_of(protocol)]
+
+    @cached_property
+    def _protocols(self) -> dict[str, list[tuple[Scope, Fold]]]:
+        found: dict[str, list[tuple[Scope, Fold]]] = {}
+        for scope in scopes(self._load("folds"), self.params.shuffle):
+            for protocol, folds in scope.tests.items():
+                found.setdefault(protocol, []).extend((scope, fold) for fold in folds)
+        return found
+
+    def _folds_of(self, protocol: str) -> list[tuple[Scope, Fold]]:
+        if protocol not in self._protocols:
+            known = ", ".join(self._protocols)
+            raise InputError(f"The study has no protocol {protocol!r}. It has {known}.")
+        return self._protocols[protocol]
+
+    def _fold(self, protocol: str | None, fold: int | str | None) -> tuple[Scope, Fold]:
+        if protocol is None and isinstance(fold, str):
+            folds = [each for own in self._protocols.values() for each in own]
+        else:
+            folds = self._folds_of(protocol or "thesis")
+        for number, (scope, found) in enumerate(folds):
+            if fold in (None, number, found.name):
+                return scope, found
+        names = ", ".join(found.name for _, found in folds)
+        raise InputError(f"There is no fold {fold!r} among {names}.")
+
+    def _winner(
+        self, name: str, approach: int | None, scope: Scope
+    ) -> tuple[str, int, dict[str, Any]]:
+        winners = self._load("selection/winners").query("scope == @scope.name")
+        known = [SELECTED, *self.params.all_models]
+        if name not in known:
+            raise InputError(f"The study has no model {name!r}. {suggest(str(name), known)}")
+        own = winners[winners[SELECTED] if name == SELECTED else winners["model"] == name]
+        if own.empty and name == SELECTED:
+            raise InputError(
+                "Under the thesis's protocols only its own models are selected, and none was run. "
+                "Give protocol='new_people'."
+            )
+        if own.empty or not own["model"].isin(known).all():
+            raise self._unfinished(f"winner of {name!r} for its params.yaml")
+        if approach is not None and (own := own[own["approach"] == approach]).empty:
+            raise InputError(f"{name!r} has no approach {approach!r} here. Leave out `approach`.")
+        best = pick(own, "scope", by="picked_by").iloc[0]
+        return best["model"], int(best["approach"]), json.loads(best["settings"])
+
+    def _of_each_search(self, table: str) -> list[pd.DataFrame]:
+        return [
+            self._load(f"{self._study.search_folder(m)}/{table}") for m in self.params.all_models
+        ]
+
+    def _load(self, name: str) -> pd.DataFrame:
+        with self._needing(f"results/{name}.parquet"):
+            return self._study.load(name)
+
+    @contextmanager
+    def _needing(self, what: str) -> Iterator[None]:
+        try:
+            yield
+        except FileNotFoundError:
+            raise self._unfinished(what) from None
+
+    def _unfinished(self, what: str) -> InputError:
+        is_repository = (
+            not (self.folder / MANIFEST).exists() and (self.folder / "dvc.yaml").exists()
+        )
+        command = "dvc repro" if is_repository else f"ennui run --out {quote(str(self.folder))}"
+        return InputError(f"The study has no {what} yet. Run `{command}` to compute it.")
+
+
+def _tidy(table: pd.DataFrame) -> pd.DataFrame:
+    """The keys first, no approach as missing, like scores.csv, and settings as dictionaries."""
+    table = table[[*KEYS, *table.columns.drop(KEYS)]].reset_index(drop=True)
+    table["approach"] = table["approach"].astype("Int64").replace(NO_APPROACH, pd.NA)
+    if "settings" in table:
+        table["settings"] = table["settings"].map(json.loads)
+    return table
+
+
+def load(folder: str | PathLike[str] = ".") -> StudyResults:
+    """Open a study that `ennui run` made. Nothing is computed or written.
+
+    Args:
+        folder: The study's folder, which holds its params.yaml.
+
+    Returns:
+        The study, with `rows`, `folds`, `scores`, `trials`, `winners` and `predictions` as
+        DataFrames, each winner from `model`, its data from `prepared`, and folds from `splits`.
+
+    Raises:
+        InputError: The folder is not a study. A result that has not been computed raises it
+            when it is asked for, and names the command to run.
+
+    Example:
+        >>> study = ennui.load("my-study")
+        >>> study.scores.query("protocol == 'new_people' and metric == 'auc'")
+        >>> study.model("svm", approach=1)
+    """
+    root = Path(folder).expanduser().absolute()
+    if not (root / "params.yaml").is_file():
+        raise InputError(
+            f"{root} is not a study: it has no params.yaml. Make one with `ennui run --out DIR`."
+        )
+    return StudyResults(root)
