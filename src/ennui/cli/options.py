@@ -59,7 +59,7 @@ OF_TABLE = {
     "decimal": text("MARK", "The decimal mark, . or , if the file does not show it."),
     "sheet": text("NAME", "A workbook's sheet. Default: the one with the columns."),
     "encoding": text("NAME", "Such as cp1250. Default: detected."),
-    "models": text("A,B", "The families to search. Default: all."),
+    "models": text("A,B", "Families, or classifiers' import paths. Default: all families."),
     "profile": text("NAME", "The budget: quick, standard (the default) or thesis."),
 }
 

@@ -187,6 +187,10 @@ class Params(Section):
     def all_models(self) -> list[str]:
         return [*self.models, *self.boosters]
 
+    def entry(self, model: str) -> dict[str, Any]:
+        """What stands under a model's name: a family's fixed settings, or a user's estimator."""
+        return (self.models | self.boosters)[model]
+
 
 def read_yaml(path: Path) -> Any:
     """The document with its comments, so that it can be changed and written back."""

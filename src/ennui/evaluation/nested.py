@@ -1,5 +1,6 @@
 """Search one family inside one scope, and predict the scope's test folds with the winner."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -10,7 +11,7 @@ from ennui.core.checkpoint import step
 from ennui.core.errors import InputError
 from ennui.evaluation.folds import Fold, Scope, derive_seed, sample
 from ennui.evaluation.metrics import OBJECTIVES, auc, auc_within, best_threshold
-from ennui.models.family import Family, Split
+from ennui.models.family import Family, Prediction, Split
 from ennui.models.space import Settings, Space
 from ennui.search.cache import CandidateCache
 from ennui.search.evaluators import FamilyEvaluator, predict
@@ -43,10 +44,12 @@ class Rows:
     def split(self, fold: Fold) -> Split:
         seed = fold.seed(self.seed)
         train = sample(fold.train, self.y, self.most or len(fold.train), seed)
-        x = (self.x if self.kept is None else self.x[self.kept[fold.name]]).to_numpy(float)
+        table = self.x if self.kept is None else self.x[self.kept[fold.name]]
+        x = table.to_numpy(float)
         x_train, x_test = np.ascontiguousarray(x[train]), np.ascontiguousarray(x[fold.test])
-        people = () if self.people is None else (self.people[train], self.people[fold.test])
-        return Split(x_train, self.y[train], x_test, seed, *people)
+        people = self.people
+        by_side = (None, None) if people is None else (people[train], people[fold.test])
+        return Split(x_train, self.y[train], x_test, seed, *by_side, feature_names=list(table))
 
     def space(self, family: Family, folds: list[Fold]) -> Space:
         """The family's genes, for the largest of the folds' training sets."""
@@ -84,25 +87,30 @@ class Outcome:
     tuned: SearchResult
     threshold: float
     predictions: pd.DataFrame  # protocol, fold, row, score, predicted
+    errors: dict[str, str]  # by fold, where the winner could not be refitted
 
 
 def search(family: Family, fixed: Settings, rows: Rows, scope: Scope, plan: Evolution) -> Outcome:
     seed = derive_seed(rows.seed, family.name, scope.name)
     tuned = rows.tune(family, fixed, scope.inner, scope.objective, plan, seed)
-    refit = _with_tuned_threshold if scope.nested else _with_own_verdicts
-    scores, threshold = refit(family, tuned.best.settings, rows, scope)
-    return Outcome(tuned, threshold, tabulate(scope, scores, threshold))
+    errors = {}
 
+    def test_scores(fold: Fold) -> np.ndarray:
+        prediction = refit(family, tuned.best.settings, rows, fold)
+        if prediction.error:
+            errors[fold.name] = prediction.error
+        return prediction.score
 
-def _with_own_verdicts(
-    family: Family, settings: Settings, rows: Rows, scope: Scope
-) -> tuple[Scores, float]:
-    folds = {fold.name: fold for fold in scope.folds}
-    return {name: refitted(family, settings, rows, fold) for name, fold in folds.items()}, 0.5
+    if scope.nested:
+        scores, threshold = _with_tuned_threshold(test_scores, rows, scope)
+    else:
+        folds = {fold.name: fold for fold in scope.folds}
+        scores, threshold = {name: test_scores(fold) for name, fold in folds.items()}, 0.5
+    return Outcome(tuned, threshold, tabulate(scope, scores, threshold), errors)
 
 
 def _with_tuned_threshold(
-    family: Family, settings: Settings, rows: Rows, scope: Scope
+    test_scores: Callable[[Fold], np.ndarray], rows: Rows, scope: Scope
 ) -> tuple[Scores, float]:
     """Choose the threshold on inner folds, as a distance from a fit's mean score in training.
 
@@ -112,7 +120,7 @@ def _with_tuned_threshold(
     scores, centres = {}, {}
     for fold in scope.folds:
         own = sample(fold.train, rows.y, CENTRE_ROWS, rows.seed)
-        both = refitted(family, settings, rows, replace(fold, test=np.r_[own, fold.test]))
+        both = test_scores(replace(fold, test=np.r_[own, fold.test]))
         centres[fold.name], scores[fold.name] = both[: len(own)].mean(), both[len(own) :]
     distance = best_threshold(
         np.concatenate([rows.y[fold.test] for fold in scope.inner]),
@@ -122,13 +130,16 @@ def _with_tuned_threshold(
     return scores, float(centres[outer.name] + distance)
 
 
+def refit(family: Family, settings: Settings, rows: Rows, fold: Fold, why: str = "") -> Prediction:
+    """One model's prediction for the test rows. `why` tells apart a task's fits of one fold."""
+    return step(f"{fold.name} {why}", lambda: predict(family, [settings], [rows.split(fold)])[0][0])
+
+
 def refitted(
     family: Family, settings: Settings, rows: Rows, fold: Fold, why: str = ""
 ) -> np.ndarray:
-    """One model's score for each test row. `why` tells apart a task's fits of one fold."""
-    return step(
-        f"{fold.name} {why}", lambda: predict(family, [settings], [rows.split(fold)])[0][0].score
-    )
+    """The scores of `refit`."""
+    return refit(family, settings, rows, fold, why).score
 
 
 def tabulate(scope: Scope, scores: Scores, threshold: float) -> pd.DataFrame:

@@ -27,6 +27,7 @@ class Split:
     seed: int
     people_train: np.ndarray | None = None  # a number for the person of each row, where known
     people_test: np.ndarray | None = None
+    feature_names: Sequence[str] | None = None
     _shared: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     def shared(self, name: Hashable, compute: Callable[[], T]) -> T:
@@ -77,6 +78,7 @@ class Family:
         reweighted: For a family that AdaBoost can boost. Returns a function to be called once a
             round, from row weights with a mean of 1 to the labels of the training and test rows.
         history: Training and test loss after each epoch, for a family that trains in epochs.
+        estimator: For a user's own classifier, how it is written in Python.
     """
 
     name: str
@@ -92,6 +94,7 @@ class Family:
     reweighted: Callable[[Settings, Split], Refit] | None = None
     history: Callable[[Settings, Split, np.ndarray], dict[str, list[float]]] | None = None
     features: Literal["prepared", "raw", "relative"] = "prepared"
+    estimator: str | None = None
 
     def candidate(self, fixed: Settings, chromosome: Settings) -> tuple[str, Settings]:
         """The settings that a chromosome stands for, after a key that equal models share."""

@@ -17,6 +17,7 @@ from ennui.data.missing import as_number
 from ennui.data.sources import keys_of_windows, read, scale
 from ennui.data.table import Reading
 from ennui.evaluation.folds import assign
+from ennui.pipeline import model_option
 from ennui.pipeline.files import INPUT, TEMPLATE, input_path
 from ennui.pipeline.summary import Summary
 
@@ -24,7 +25,7 @@ STORED_FRAME = Path("table.parquet")  # the file in which a study keeps a DataFr
 OF_DATA = [name for name in Options.model_fields if name != "sentinels"]
 OF_STUDY = ["threshold", "subject", "models", "profile", "seed", "jobs"]
 OF_RATING = ["scale", "positive", "order"]
-LISTS = ["scale", "order", "features", "drop", "fill_down", "missing", "keep", "models"]
+LISTS = ["scale", "order", "features", "drop", "fill_down", "missing", "keep"]
 
 
 def as_changes(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -32,9 +33,11 @@ def as_changes(options: Mapping[str, Any]) -> dict[str, Any]:
     known = [*OF_DATA, *OF_STUDY]
     if unknown := [name for name in options if name not in known]:
         raise InputError(f"There is no option {unknown[0]!r}. {suggest(unknown[0], known)}")
-    given = {name: _plain(value) for name, value in options.items() if value is not None}
-    if isinstance(given.get("models"), str):
-        given["models"] = given["models"].replace(",", " ").lower().split()
+    given = {
+        name: model_option.parse(value) if name == "models" else _plain(value)
+        for name, value in options.items()
+        if value is not None
+    }
     for name in given.keys() & LISTS:
         given[name] = given[name] if isinstance(given[name], list) else [given[name]]
     if len(given.get("order", [])) == 1:
@@ -43,6 +46,12 @@ def as_changes(options: Mapping[str, Any]) -> dict[str, Any]:
         given["positive"] = str(given["positive"])
     data = {name: given.pop(name) for name in OF_DATA if name in given}
     return given | {"data": data}
+
+
+def estimator_files(changes: Mapping[str, Any]) -> dict[str, bytes]:
+    """The pickled estimators that `changes` bring, by their paths in the study's folder."""
+    chosen = model_option.parse(changes.get("models") or [])
+    return {path: content for model in chosen for path, content in model.files.items()}
 
 
 def _plain(value: Any) -> Any:
@@ -69,11 +78,10 @@ def resolve_params(
     threshold, chosen_models = changes.pop("threshold", None), changes.pop("models", None)
     _merge(params, changes | {"data": data})
     if chosen_models is not None:
-        _choose_models(params, chosen_models)
+        _choose_models(params, model_option.parse(chosen_models))
 
     chosen = validate_as(Params, {**params, "threshold": params["threshold"] or 0}, "the options")
-    if home == out:  # the template's are sound, and importing every family takes seconds
-        _check_models(chosen)
+    _check_models(chosen, out or Path(), estimator_files({"models": chosen_models}))
     rescaled = any(getattr(chosen.data, n) != getattr(before, n) for n in OF_RATING)
     if threshold is None and not (rescaled or (home == out and _followed_range(home, chosen))):
         threshold = params["threshold"]
@@ -100,9 +108,22 @@ def _add_codes(stored: Any, data: dict[str, Any]) -> None:
             data[name] = list(dict.fromkeys([*stored.get(name, []), *values]))
 
 
-def _check_models(params: Params) -> None:
-    for name, fixed in (params.models | params.boosters).items():
-        models.check(name, fixed)
+def _check_models(params: Params, root: Path, unwritten: Mapping[str, bytes]) -> None:
+    """An estimator that is yet to be written to the study has been checked as an object."""
+    model_option.check_names(params.all_models)
+    defaults = _default_models()
+    for name in params.all_models:
+        entry = params.entry(name)
+        if name in params.boosters and models.is_custom(entry):
+            raise InputError(f"In params.yaml, move {name} from boosters to models.")
+        # The template's are sound, and importing every family takes seconds.
+        if entry != defaults.get(name) and str(entry.get("estimator")) not in unwritten:
+            models.ModelSpec.read(name, entry, root)
+
+
+def _default_models() -> dict[str, Any]:
+    template = read_yaml(TEMPLATE / "params.yaml")
+    return {**template["models"], **template["boosters"]}
 
 
 def _followed_range(out: Path, params: Params) -> bool:
@@ -167,16 +188,23 @@ def _forget(section: Any, *keys: str) -> None:
     section.update({key: getattr(Options(), key) for key in keys if key in section})
 
 
-def _choose_models(params: Any, names: list[str]) -> None:
-    """Keep the settings that the study, or else the template, has for each model."""
-    defaults = read_yaml(TEMPLATE / "params.yaml")
-    if unknown := [name for name in names if name not in {*models.names(), *params["models"]}]:
-        raise InputError(f"There is no model {unknown[0]!r}. {suggest(unknown[0], models.names())}")
-    if all(name in defaults["boosters"] for name in names):
-        names = ["tree", *names]  # something to boost
-    known = {**defaults["models"], **defaults["boosters"], **params["models"], **params["boosters"]}
-    params["models"] = {n: known.get(n, {}) for n in names if n not in defaults["boosters"]}
-    params["boosters"] = {n: known[n] for n in names if n in defaults["boosters"]}
+def _choose_models(params: Any, chosen: list[model_option.ChosenModel]) -> None:
+    """A model that is only named keeps the settings that the study, or else the template, has."""
+    known = {**_default_models(), **params["models"], **params["boosters"]}
+    entries = {}
+    for model in chosen:
+        # Names on the command line are read in lower case.
+        name = next((n for n in known if n.lower() == model.name and not model.entry), model.name)
+        stored = known.get(name, {})
+        if model.entry is None and name not in known:
+            models.check_name(name)
+        only_named = model.entry in (None, {"estimator": stored.get("estimator")})
+        entries[name] = stored if only_named else model.entry
+    boosting = read_yaml(TEMPLATE / "params.yaml")["boosters"]
+    boosters = {n: e for n, e in entries.items() if n in boosting and not models.is_custom(e)}
+    rest = {name: entry for name, entry in entries.items() if name not in boosters}
+    params["models"] = rest if rest or not boosters else {"tree": known["tree"]}  # one to boost
+    params["boosters"] = boosters
 
 
 def _merge(into: Any, changes: Mapping[str, Any]) -> None:

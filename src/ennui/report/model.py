@@ -16,7 +16,7 @@ APPROACH_LABELS = {number: f"{number}: {name}" for number, name in words.APPROAC
 APPROACH_LABELS[NO_APPROACH] = "its own features"
 
 
-class Model(Chapter):
+class ModelChapter(Chapter):
     def __init__(self, study: str, name: str) -> None:
         super().__init__(study, name)
         self.folder = self.study.search_folder(name)
@@ -30,14 +30,29 @@ class Model(Chapter):
         return self.study.load(f"{self.folder}/{name}")
 
     def title(self) -> None:
-        lessons = read_yaml(self.study.root / "notebooks" / "models.yaml")
         self.say(f"# {self.about['title']}")
+        if estimator := self.about.get("estimator"):
+            self.say(
+                f"A challenger that was added to this study: {words.text(estimator)}. If it takes "
+                "no missing values, they are imputed with the median of each fold's training rows, "
+                "and the features are scaled there too, unless it is a Pipeline."
+            )
+            return
+        lessons = read_yaml(self.study.root / "notebooks" / "models.yaml")
         kind = f"Paradigm: {self.about['paradigm']} learning."
         if self.about["challenger"]:
             kind = "A challenger: it is not in the thesis, and prepares the features for itself."
         self.say(f"{kind} {lessons.get(self.name, '')}")
 
+    def _published(self, name: str) -> pd.DataFrame:
+        """The thesis's rows for this model. A user's estimator may share a family's name."""
+        table = self.published(name)
+        return table[(table["model"] == self.name) & (not self.about["challenger"])]
+
     def chromosome(self) -> None:
+        if not self.about["space"]:
+            self.say("This model was given no space, so it has no genes and only one candidate.")
+            return
         self.table(
             "chromosome", pd.DataFrame(self.about["space"].items(), columns=["gene", "values"])
         )
@@ -62,6 +77,8 @@ class Model(Chapter):
         style.legend_above(figure, panels[0])
         self.figure("progress", figure, "Each generation's best score (solid) and mean (dotted).")
         self.say(self._effort())
+        if (self.study.results / self.folder / "failures.parquet").exists():
+            self.say(_failures(self._load("failures")))
 
     def _effort(self) -> str:
         total, tried = self.winners.sum(numeric_only=True), self.winners["candidates"]
@@ -88,13 +105,13 @@ class Model(Chapter):
             {
                 "search": words.scope(w.scope),
                 "approach": w.approach,
-                "settings": _in_words(json.loads(w.settings)),
+                "settings": _in_words(json.loads(w.settings)) or "as given",
                 "inner score": w.inner_score,
             }
             for w in self.winners.itertuples()
         )
         self.table("settings", table.drop(columns=["approach"] * self.about["challenger"]))
-        published = self.published("settings").query("model == @self.name and not ignored")
+        published = self._published("settings").query("not ignored")
         if self.like_thesis and not published.empty:
             self.say("The thesis published these winners, on its own data:")
             pairs = published["parameter"] + " " + published["value"].astype(str)
@@ -103,7 +120,7 @@ class Model(Chapter):
 
     def results(self) -> None:
         scores, own, labels = self.scores, self.own, [APPROACH_LABELS[a] for a in self.approaches]
-        published = self.published("scores").query("model == @self.name")
+        published = self._published("scores")
         figure, panels = style.canvas(1.6 + 0.6 * len(labels), 1, 2, sharey=True)
         for axes, metric in zip(panels, ("auc", "f1"), strict=True):
             dots.by_protocol(
@@ -200,6 +217,19 @@ class Model(Chapter):
             f"{words.against_chance(auc.loc['new_people'])}. Among so many models one can pass by "
             "luck, so the study's answer is that of the selected model, in the comparison."
         )
+
+
+def _failures(failures: pd.DataFrame) -> str:
+    """Only the kinds of error are named, since a message may quote a person's row."""
+    refits = failures["refit"].sum()
+    kinds = words.listed(failures["error"].str.partition(":")[0].unique())
+    text = f"Over all searches, {words.count(len(failures) - refits, 'candidate')} failed."
+    if refits:
+        text += (
+            f" **A winner could not be refitted in {words.count(refits, 'fold')}**, where every "
+            "test row got the training share of positives."
+        )
+    return f"{text} Errors: {kinds}. The messages are in `failures.parquet`, among the results."
 
 
 def _constant(scores: pd.DataFrame) -> str:

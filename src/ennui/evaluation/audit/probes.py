@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from ennui import models
 from ennui.core.checkpoint import step
 from ennui.evaluation.folds import FEWEST_ROWS, Fold, sample
 from ennui.evaluation.metrics import auc
-from ennui.evaluation.nested import Rows, refitted
+from ennui.evaluation.nested import Rows, refit
+from ennui.models import ModelSpec
 from ennui.models.space import Settings
 from ennui.search.evaluators import predict
 
@@ -18,7 +18,7 @@ TEST_ROWS, STACKED_ROWS = 400, 20_000  # for importance: rows scrambled, and row
 SHARES, DRAWS = (1 / 8, 1 / 4, 1 / 2), 3  # for the learning curve
 
 
-def importance(model: str, settings: Settings, rows: Rows, fold: Fold) -> pd.Series:
+def importance(model: ModelSpec, settings: Settings, rows: Rows, fold: Fold) -> pd.Series:
     """The fall in held-out AUC when one feature is scrambled among the test rows."""
     seed = fold.seed(rows.seed)
     fold = replace(fold, test=sample(fold.test, rows.y, TEST_ROWS, seed))
@@ -31,7 +31,7 @@ def importance(model: str, settings: Settings, rows: Rows, fold: Fold) -> pd.Ser
         for copy, column in zip(copies[1:], columns, strict=True):
             copy[:, column] = copy[order, column]
         stacked = replace(split, x_test=copies.reshape(-1, len(names)), people_test=None)
-        [[prediction]] = predict(models.get_family(model), [settings], [stacked])
+        [[prediction]] = predict(model.family(), [settings], [stacked])
         whole, *scrambled = (auc(y, score) for score in prediction.score.reshape(len(copies), -1))
         return [whole - score for score in scrambled]
 
@@ -41,7 +41,7 @@ def importance(model: str, settings: Settings, rows: Rows, fold: Fold) -> pd.Ser
     return pd.Series(found, names).reindex(rows.x.columns, fill_value=0.0)
 
 
-def learning_curve(model: str, settings: Settings, rows: Rows, fold: Fold) -> pd.DataFrame:
+def learning_curve(model: ModelSpec, settings: Settings, rows: Rows, fold: Fold) -> pd.DataFrame:
     """The held-out AUC after training on random subsets of the training people."""
     assert rows.people is not None
     rng, everyone = np.random.default_rng(fold.seed(rows.seed)), np.unique(rows.people[fold.train])
@@ -51,6 +51,7 @@ def learning_curve(model: str, settings: Settings, rows: Rows, fold: Fold) -> pd
         enough = np.bincount(rows.people[fold.train])[order].cumsum().searchsorted(FEWEST_ROWS) + 1
         some = order[: max(enough, round(share * len(order)))]
         fewer = replace(fold, train=fold.train[np.isin(rows.people[fold.train], some)])
-        score = refitted(models.get_family(model), settings, rows, fewer, f"people {number}")
-        found.append({"share": share, "people": len(some), "auc": auc(rows.y[fold.test], score)})
-    return pd.DataFrame(found)
+        prediction = refit(model.family(), settings, rows, fewer, f"people {number}")
+        if not prediction.error:  # A user's estimator may need more rows than these.
+            found.append((share, len(some), auc(rows.y[fold.test], prediction.score)))
+    return pd.DataFrame(found, columns=["share", "people", "auc"])

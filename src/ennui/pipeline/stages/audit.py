@@ -19,7 +19,7 @@ from ennui.evaluation.folds import Scope, scopes
 from ennui.evaluation.intervals import auc_of
 from ennui.evaluation.scoring import answered
 from ennui.pipeline.stages import ablation
-from ennui.pipeline.stages.prepared import rows_for
+from ennui.pipeline.stages.prepared import model_spec, rows_for
 
 PERMUTATIONS = 999
 MOST_PERMUTED = 30_000_000  # rows times permutations; a large table gets fewer, but at least 199
@@ -106,7 +106,7 @@ def _probing(study: Study, outer: list[Scope], probe: Callable[..., Any]) -> lis
     for scope in outer:
         model, approach, settings = picks.loc[scope.name, ["model", "approach", "settings"]]
         rows = rows_for(study, model, settings := json.loads(settings), approach, scope)
-        tasks.append((probe, model, settings, rows, *scope.tests["new_people"]))
+        tasks.append((probe, model_spec(study, model), settings, rows, *scope.tests["new_people"]))
     return tasks
 
 

@@ -25,14 +25,19 @@ def load_rows(study: Study, approach: int, scope: Scope) -> Rows:
     return as_rows(study, study.load(f"approaches/{approach}/{scope.name}"))
 
 
+def model_spec(study: Study, model: str) -> models.ModelSpec:
+    return models.ModelSpec.read(model, study.params.entry(model), study.root)
+
+
 def rows_for(study: Study, model: str, fixed: Settings, approach: int, scope: Scope) -> Rows:
-    """The rows as one family gets them."""
+    """The rows as one model gets them."""
+    custom = models.is_custom(study.params.entry(model))
     if approach == NO_APPROACH:
-        view = relative if models.get_family(model).features == "relative" else features
-        rows = as_rows(study, view(study.load("table/rows")))
+        as_given = custom or models.get_family(model).features == "raw"
+        rows = as_rows(study, (features if as_given else relative)(study.load("table/rows")))
     else:
         rows = load_rows(study, approach, scope)
-    allowance = ALLOWANCE[models.quadratic(model, fixed)]
+    allowance = ALLOWANCE[None if custom else models.quadratic(model, fixed)]
     return replace(rows, most=allowance * study.params.budget.quadratic_rows)
 
 

@@ -4,14 +4,14 @@ from math import inf, isnan, nan
 
 import pandas as pd
 
-from ennui import models
 from ennui.core.study import APPROACHES, NO_APPROACH, Study
 from ennui.core.workers import run_all
 from ennui.evaluation.folds import Scope, scopes
 from ennui.evaluation.nested import Outcome, Rows, search
+from ennui.models import ModelSpec
 from ennui.models.family import Family
 from ennui.models.space import Settings, key
-from ennui.pipeline.stages.prepared import evolution, rows_for
+from ennui.pipeline.stages.prepared import evolution, model_spec, rows_for
 from ennui.search.genetic import Evolution
 
 Tables = dict[str, pd.DataFrame]
@@ -19,17 +19,17 @@ Tables = dict[str, pd.DataFrame]
 
 def run(study: Study, model: str) -> None:
     params, folder = study.params, study.search_folder(model)
-    family = models.get_family(model)
-    models.check(model, (params.models | params.boosters)[model])
+    spec = model_spec(study, model)
+    family = spec.family()
     found = scopes(study.load("folds"), params.shuffle)
     plan = evolution(study)
     tasks = [
-        (model, approach, scope, plan, *_inputs(study, family, approach, scope))
+        (spec, approach, scope, plan, *_inputs(study, family, approach, scope))
         for scope in found
         for approach in (APPROACHES if family.features == "prepared" else [NO_APPROACH])
     ]
     done = run_all(study, family.title, _search, tasks)
-    for name in done[0]:
+    for name in {name for tables in done for name in tables}:
         study.save(f"{folder}/{name}", pd.concat(t[name] for t in done if name in t))
 
     rows = max(len(fold.train) for fold in found[0].inner)
@@ -41,21 +41,23 @@ def run(study: Study, model: str) -> None:
         "challenger": family.features != "prepared",
         "boostable": family.reweighted is not None,
     }
+    if family.estimator:
+        about["estimator"] = family.estimator
     study.save_json(f"{folder}/about", about)
 
 
 def _inputs(study: Study, family: Family, approach: int, scope: Scope) -> tuple[Settings, Rows]:
     params = study.params
-    fixed = (params.models | params.boosters)[family.name]
+    fixed = {} if family.estimator else params.entry(family.name)
     if family.name in params.boosters:
         fixed = study.load_json("boosters/bases").get(f"{scope.name} {approach}", {}) | fixed
     return fixed, rows_for(study, family.name, fixed, approach, scope)
 
 
 def _search(
-    model: str, approach: int, scope: Scope, plan: Evolution, fixed: Settings, rows: Rows
+    spec: ModelSpec, approach: int, scope: Scope, plan: Evolution, fixed: Settings, rows: Rows
 ) -> Tables:
-    family = models.get_family(model)
+    family = spec.family()
     outcome = search(family, fixed, rows, scope, plan)
 
     tables = _tables(outcome, rows, scope)
@@ -63,7 +65,9 @@ def _search(
         fold = scope.inner[0]
         losses = family.history(outcome.tuned.best.settings, rows.split(fold), rows.y[fold.test])
         tables["losses"] = pd.DataFrame(losses).assign(epoch=lambda table: table.index + 1)
-    labels = {"model": model, "approach": approach, "scope": scope.name}
+    if not (failures := _failures(outcome)).empty:
+        tables["failures"] = failures
+    labels = {"model": spec.name, "approach": approach, "scope": scope.name}
     return {name: table.assign(**labels) for name, table in tables.items()}
 
 
@@ -98,6 +102,14 @@ def _tables(outcome: Outcome, rows: Rows, scope: Scope) -> Tables:
         "progress": pd.DataFrame(progress, columns=["generation", "best", "mean"]),
         "predictions": outcome.predictions,
     }
+
+
+def _failures(outcome: Outcome) -> pd.DataFrame:
+    """The candidates that failed in the search, and each refit of the winner that did."""
+    tuned = outcome.tuned
+    found = [(key(trial.settings), trial.error, False) for trial in tuned.trials if trial.error]
+    found += [(key(tuned.best.settings), error, True) for error in outcome.errors.values()]
+    return pd.DataFrame(found, columns=["settings", "error", "refit"])
 
 
 def _or_zero(score: float) -> float:

@@ -1,0 +1,1 @@
+"""A user's own scikit-learn classifier as a model of a study."""
