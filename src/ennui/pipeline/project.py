@@ -12,6 +12,7 @@ from ennui.core import lock
 from ennui.core.errors import InputError
 from ennui.core.params import write_yaml
 from ennui.core.study import Study
+from ennui.core.writing import write_whole
 from ennui.pipeline import files, outputs, parameters
 from ennui.pipeline.migrate import migrate
 from ennui.pipeline.repro import repro
@@ -40,6 +41,8 @@ def run(
     study = Study(out)
     with locked(out):
         files.update(out, table)
+        for path, content in parameters.estimator_files(changes or {}).items():
+            write_whole(out / path, content)
         write_yaml(out / "params.yaml", params)
         lock.restore_lockfile(study)
         _clear_dropped_models(study)
