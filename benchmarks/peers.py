@@ -24,6 +24,7 @@ from tools import TOOLS, Budget, Candidate, Problem, with_ennui
 
 from ennui.core.errors import InputError
 from ennui.core.params import read_yaml, validate
+from ennui.core.threads import ONE_THREAD_ENV
 from ennui.core.writing import ensure_parent
 from ennui.data.sources import read
 from ennui.data.table import features
@@ -161,8 +162,7 @@ def compare(
         for r in recorded(ensure_parent(out), budgets).itertuples()
     }
     every = [(seed, tool) for seed in range(seeds) for tool in TOOLS]
-    for library in ("OMP", "OPENBLAS", "MKL"):
-        os.environ[f"{library}_NUM_THREADS"] = "1"
+    os.environ.update(ONE_THREAD_ENV)
     with ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
         futures = [
             pool.submit(run, cohort, model, budget, runs, out)

@@ -15,12 +15,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from plain import plain
-from threadpoolctl import threadpool_limits
 
 from ennui import models
 from ennui.core.params import read_yaml, write_yaml
 from ennui.core.stamps import commit
 from ennui.core.study import APPROACHES, Study, write_csv
+from ennui.core.threads import one_thread
 from ennui.evaluation.folds import UNUSED, scopes
 from ennui.models.space import draw
 from ennui.pipeline.stages import stamps
@@ -46,9 +46,7 @@ def lay_out() -> Study:
 
 def stage(study: Study, *arguments: str) -> float:
     start = time.perf_counter()
-    subprocess.run(
-        [sys.executable, ROOT / "src" / "stage.py", *arguments], cwd=study.root, check=True
-    )
+    subprocess.run([sys.executable, "-m", "ennui.stage", *arguments], cwd=study.root, check=True)
     return time.perf_counter() - start
 
 
@@ -87,7 +85,7 @@ def main() -> None:
     other += stage(study, "scores")
     stamps.publish(study, ROOT / "reports" / "thesis_size", commit=made_at)
 
-    with threadpool_limits(1):
+    with one_thread():
         table = pd.DataFrame(
             {"seconds": seconds, "plain_cpu_seconds": {m: plain_seconds(study, m) for m in seconds}}
         )

@@ -191,7 +191,7 @@ def _forget(section: Any, *keys: str) -> None:
 def _choose_models(params: Any, chosen: list[model_option.ChosenModel]) -> None:
     """A model that is only named keeps the settings that the study, or else the template, has."""
     known = {**_default_models(), **params["models"], **params["boosters"]}
-    entries = {}
+    entries: dict[str, Any] = {}
     for model in chosen:
         # Names on the command line are read in lower case.
         name = next((n for n in known if n.lower() == model.name and not model.entry), model.name)

@@ -147,10 +147,10 @@ def is_plain(value: Any) -> bool:
     return value is None or type(value) in (bool, int, str)
 
 
-def _mapping(what: str, given: Any) -> Mapping[str, Any]:
+def _mapping(what: str, given: Any) -> dict[str, Any]:
     if not isinstance(given, Mapping | None):
         raise InputError(f"{what} must map parameters' names to values, and is {given!r}.")
-    return given or {}
+    return dict(given or {})
 
 
 def _range(name: str, values: Any) -> Any:

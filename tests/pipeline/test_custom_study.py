@@ -1,0 +1,65 @@
+"""A user's estimator, through a study's stages and into its chapter."""
+
+import json
+import shutil
+
+import numpy as np
+import pandas as pd
+from sklearn.impute import SimpleImputer
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from ennui.core.params import read_yaml, write_yaml
+from ennui.core.template import TEMPLATE
+from ennui.evaluation.folds import scopes
+from ennui.report.model import ModelChapter
+
+ENTRIES = {
+    "knn": {  # under a family's name, and with a candidate that fails
+        "estimator": "sklearn.neighbors.KNeighborsClassifier",
+        "space": {"n_neighbors": [25, 5000]},
+    },
+    "guess": {"estimator": "sklearn.dummy.DummyClassifier"},
+}
+
+
+def test_it_is_searched_selected_audited_and_shown(in_process, shown):
+    rng = np.random.default_rng(0)
+    x = pd.DataFrame(rng.normal(size=(300, 2)), columns=["signal", "noise"])
+    keys = {
+        "person": (x.index // 15).astype(str),
+        "time": pd.NaT,
+        "rating": 100 * (x["signal"] > 0),
+    }
+    x = x.mask(rng.random(x.shape) < 0.05)
+    root = in_process(pd.DataFrame(keys).join(x), ["knn"])
+    params = read_yaml(root.root / "params.yaml")
+    params["models"] = ENTRIES
+    write_yaml(root.root / "params.yaml", params)
+    study = type(root)(root.root)
+    study.fit()
+    study.stage("audit")
+
+    scope = scopes(study.load("folds"))[1]
+    [fold], y = scope.tests["new_people"], study.load("folds")["positive"]
+    plain = make_pipeline(
+        SimpleImputer(strategy="median"), StandardScaler(), KNeighborsClassifier(25)
+    ).fit(x.iloc[fold.train], y[fold.train])
+    selected = study.load("selection/predictions").query("model == 'selected'")
+    np.testing.assert_allclose(
+        selected.loc[selected["scope"] == scope.name, "score"],
+        plain.predict_proba(x.iloc[fold.test])[:, 1],
+    )
+    assert study.load_json("audit/audit")["importance"][0]["feature"] == "signal"
+    failed = study.load("models/knn/failures")["settings"].map(json.loads)
+    assert {settings["n_neighbors"] for settings in failed} == {5000}
+
+    shutil.copytree(TEMPLATE / "data" / "published", study.root / "data" / "published")
+    for name in ENTRIES:
+        chapter = ModelChapter(study.root, name)
+        for section in ("title", "chromosome", "progress", "settings", "conclusion"):
+            getattr(chapter, section)()
+    text = " ".join(shown)
+    assert "# knn (KNeighborsClassifier)" in text and "candidates failed" in text
+    assert "no genes" in text
