@@ -197,7 +197,7 @@ def test_a_wrong_parameter_is_named(change, named):
 
 
 def test_a_wrong_setting_of_a_model_is_named():
-    with pytest.raises(InputError, match=r"epoch\. It takes epochs"):
+    with pytest.raises(InputError, match="Did you mean 'epochs'"):
         models.check("ann", {"epoch": 3})
 
 

@@ -151,7 +151,7 @@ def test_edited_parameters_and_comments_outlive_the_same_command(tmp_path, table
     [
         ("  fence:", "  fense:", "approaches: there is no key 'fense'. Did you mean 'fence'"),
         ("seed: 0", "seed: [0", "not valid YAML in line"),
-        ("{max_iter:", "{maxiter:", "svm has no setting maxiter"),
+        ("{max_iter:", "{maxiter:", "svm has no setting 'maxiter'"),
     ],
 )
 def test_a_slip_in_the_parameters_is_named(tmp_path, old, new, cause):
