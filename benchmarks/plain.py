@@ -6,7 +6,6 @@ The only wrappers name clusters, hide labels and put a Keras model behind `fit` 
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.cluster import AgglomerativeClustering, Birch, SpectralClustering
 from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
@@ -16,6 +15,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from ennui import models
+from ennui.models.classifier import ScoringClassifier
 from ennui.models.cluster.agglomerative import SCIPY_NAMES
 from ennui.models.cluster.clusters import CLUSTERS, ClusterClassifier
 from ennui.models.space import Settings, without
@@ -64,7 +64,7 @@ def plain(family_name: str, settings: Settings, seed: int, rows: int = 1) -> Any
     raise NotImplementedError(f"Add a plain estimator for {family_name}.")
 
 
-class KerasNetwork(ClassifierMixin, BaseEstimator):
+class KerasNetwork(ScoringClassifier):
     def __init__(self, settings: Settings, seed: int) -> None:
         self.settings = settings
         self.seed = seed
@@ -72,6 +72,7 @@ class KerasNetwork(ClassifierMixin, BaseEstimator):
     def fit(self, x: np.ndarray, y: np.ndarray) -> Self:
         from ennui.models.neural.network_backend import keras
 
+        x, labels = self._check_training(x, y)
         keras.backend.clear_session(free_memory=False)
         keras.utils.set_random_seed(self.seed)
         settings, model = self.settings, keras.Sequential([keras.Input(x.shape[1:])])
@@ -82,15 +83,10 @@ class KerasNetwork(ClassifierMixin, BaseEstimator):
         model.add(keras.layers.Dense(1, activation="sigmoid"))
         optimizer = getattr(keras.optimizers, settings["optimizer"])
         model.compile(optimizer(float(settings["learning_rate"])), "binary_crossentropy")
-        self.classes_, labels = np.unique(y, return_inverse=True)
         model.fit(x, labels, settings["batch_size"], settings["epochs"], verbose=0)
         self.model_ = model
         return self
 
-    def predict_proba(self, x: np.ndarray) -> np.ndarray:
+    def _score(self, x: np.ndarray) -> np.ndarray:
         # Keras's `predict` would first trace a graph, which costs more than it saves here.
-        score = np.asarray(self.model_(x, training=False))[:, 0]
-        return np.column_stack([1 - score, score])
-
-    def predict(self, x: np.ndarray) -> np.ndarray:
-        return self.classes_[(self.predict_proba(x)[:, 1] > 0.5).astype(int)]
+        return np.asarray(self.model_(x, training=False))[:, 0]

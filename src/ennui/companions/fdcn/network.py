@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 from sklearn.preprocessing import OrdinalEncoder
-from sklearn.utils.validation import validate_data
 
 from ennui.companions.fdcn.layers import Cross, FactorizationMachine
 from ennui.companions.fdcn.settings import DEFAULTS
 from ennui.evaluation.folds import derive_seed
-from ennui.models.classifier import GAPPY, GappyClassifier
+from ennui.models.classifier import ScoringClassifier
 from ennui.models.neural.network_backend import keras, tf
 from ennui.models.standardise import Standardiser
 
@@ -20,7 +19,7 @@ PARTS = ("fm", "cross", "deep")
 STEPS_AT_ONCE = 64  # batches in one call of TensorFlow, whose overhead exceeds a batch's work
 
 
-class FDCNClassifier(GappyClassifier):
+class FDCNClassifier(ScoringClassifier):
     """A factorization machine, cross layers and a deep tower side by side, for two classes.
 
     The columns at the positions `categorical` are embedded, and the others standardised. A gap is
@@ -29,6 +28,8 @@ class FDCNClassifier(GappyClassifier):
 
     >>> FDCNClassifier(categorical=[0, 3], random_state=0).fit(X, y).predict_proba(X_new)
     """
+
+    allow_nan = True
 
     def __init__(
         self,
@@ -50,9 +51,7 @@ class FDCNClassifier(GappyClassifier):
 
     def fit(self, X: Any, y: Any, validation_data: tuple[Any, Any] | None = None) -> Self:
         """The rows in `validation_data` only add their curves to `history_`."""
-        x, labels = self._training(X, y)
-        if len(self.classes_) != 2:
-            raise ValueError(f"FDCN needs two classes, and y has {len(self.classes_)}.")
+        x, labels = self._check_training(X, y)
         if not self.parts or not set(self.parts) <= set(PARTS):
             raise ValueError(f"parts must be a list of some of {', '.join(PARTS)}.")
         self.embedded_ = np.isin(np.arange(x.shape[1]), self.categorical)
@@ -67,7 +66,7 @@ class FDCNClassifier(GappyClassifier):
         self.network_ = self._build(seed, labels.mean())
         validation = None
         if validation_data is not None:
-            rows = validate_data(self, validation_data[0], reset=False, **GAPPY)
+            rows = self._check_rows(validation_data[0])
             validation = self._rows(rows, np.asarray(validation_data[1]) == self.classes_[1]).batch(
                 4096
             )
@@ -78,12 +77,7 @@ class FDCNClassifier(GappyClassifier):
         self.history_ = pd.DataFrame(fitted.history, range(1, self.epochs + 1))
         return self
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan, tags.classifier_tags.multi_class = True, False
-        return tags
-
-    def _score(self, x: np.ndarray, people: np.ndarray | None) -> np.ndarray:
+    def _score(self, x: np.ndarray) -> np.ndarray:
         return np.asarray(self.network_(self._inputs(x)), float)[:, 0]
 
     def _inputs(self, x: np.ndarray) -> dict[str, np.ndarray]:

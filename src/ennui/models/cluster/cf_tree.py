@@ -10,7 +10,7 @@ Every entry of the tree is a row of three arrays:
 import numpy as np
 from numba import njit
 
-from ennui.models.cluster.clusters import squared_distance
+from ennui.models.cluster.distance import squared_distance
 
 
 def subcluster_centres(x: np.ndarray, threshold: float, branching_factor: int) -> np.ndarray:

@@ -4,11 +4,9 @@ import warnings
 from typing import Any, Self
 
 import numpy as np
-from numba import njit
 from scipy.spatial.distance import cdist
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils.validation import validate_data
 
 from ennui.models.classifier import ScoringClassifier
 from ennui.models.family import Split
@@ -29,15 +27,6 @@ def cluster_scores(clusters: np.ndarray, y: np.ndarray, asked: np.ndarray) -> np
     if (shares == prior).all():
         return shares[asked]
     return 0.5 + (shares[asked] - prior) / 2
-
-
-@njit(cache=True, nogil=True, fastmath=True)
-def squared_distance(a: np.ndarray, b: np.ndarray) -> float:
-    """Over the length of `a`."""
-    total = 0.0
-    for i in range(len(a)):
-        total += (a[i] - b[i]) ** 2
-    return total
 
 
 def nearest_rows(x: np.ndarray, x_train: np.ndarray, metric: str) -> np.ndarray:
@@ -62,9 +51,8 @@ class ClusterClassifier(ScoringClassifier):
         self.clusterer = clusterer
         self.metric = metric
 
-    def fit(self, x: np.ndarray, y: np.ndarray) -> Self:
-        self.x_, y = validate_data(self, x, y, dtype=np.float64)
-        self.classes_, self.y_ = np.unique(y, return_inverse=True)
+    def fit(self, X: Any, y: Any) -> Self:
+        self.x_, self.y_ = self._check_training(X, y)
         self.clusterer_ = clone(self.clusterer)
         with warnings.catch_warnings():
             # The library warns when it finds only one cluster, which gives the prior here.
@@ -73,7 +61,6 @@ class ClusterClassifier(ScoringClassifier):
         return self
 
     def _score(self, x: np.ndarray) -> np.ndarray:
-        x = validate_data(self, x, dtype=np.float64, reset=False)
         if hasattr(self.clusterer_, "predict"):
             asked = self.clusterer_.predict(x)
         else:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from ennui.models.cluster.clusters import squared_distance
+from ennui.models.cluster.distance import squared_distance
 
 STARTS = 10
 MAX_ITER = 1000

@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import expit
 
-from ennui.models.classifier import GappyClassifier
+from ennui.models.classifier import PersonClassifier
 from ennui.models.family import Prediction, Split
 from ennui.models.linear.mixed import Mixed
 from ennui.models.space import Choice, Integer, Settings, Space
@@ -76,17 +76,17 @@ def _next_term(
     return term(best), RIDGE + information[best] * np.exp(-log_odds[best])
 
 
-class StepwiseClassifier(GappyClassifier):
+class StepwiseClassifier(PersonClassifier):
     def __init__(self, terms: int = 5, ranks: bool = False, spread: float = 1.0) -> None:
         self.terms = terms
         self.ranks = ranks
         self.spread = spread
 
     def fit(self, X: Any, y: Any, people: np.ndarray | None = None) -> Self:
-        self.path_ = Path(*self._training(X, y), people, self.ranks, self.spread)
+        self.path_ = Path(*self._check_training(X, y), people, self.ranks, self.spread)
         return self
 
-    def _score(self, x: np.ndarray, people: np.ndarray | None) -> np.ndarray:
+    def _score(self, x: np.ndarray, people: np.ndarray | None = None) -> np.ndarray:
         return self.path_.predict(x, people, self.terms).score
 
 

@@ -5,27 +5,27 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import expit
 
-from ennui.models.classifier import GappyClassifier
+from ennui.models.classifier import PersonClassifier
 from ennui.models.family import Family, Prediction, Split, one_by_one
 from ennui.models.linear.mixed import Mixed
 from ennui.models.space import Choice, Real, Settings, Space
 from ennui.models.standardise import Standardiser
 
 
-class PersonIntercepts(GappyClassifier):
+class PersonIntercepts(PersonClassifier):
     def __init__(self, C: float = 0.01, ranks: bool = False, spread: float = 1.0) -> None:
         self.C = C
         self.ranks = ranks
         self.spread = spread
 
     def fit(self, X: Any, y: Any, people: np.ndarray | None = None) -> Self:
-        x, y = self._training(X, y)
+        x, y = self._check_training(X, y)
         self.standardise_ = Standardiser(x, self.ranks)
         ridge = np.full(x.shape[1], 1 / self.C)
         self.fit_ = Mixed(y, people, self.spread).fit(self.standardise_(x), ridge)
         return self
 
-    def _score(self, x: np.ndarray, people: np.ndarray | None) -> np.ndarray:
+    def _score(self, x: np.ndarray, people: np.ndarray | None = None) -> np.ndarray:
         return expit(self.fit_.log_odds(self.standardise_(x), people))
 
 

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.special import expit
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from ennui.models.classifier import ScoringClassifier
 from ennui.models.neural.network_plan import Plan, Weights
@@ -38,17 +38,13 @@ class NetworkClassifier(ScoringClassifier):
     def plan(self, x: np.ndarray, y: np.ndarray) -> Plan:
         return Plan(x, y, **self.get_params())
 
-    def fit(self, x: Any, y: Any) -> Self:
-        x, y = validate_data(self, x, y)
-        self.classes_, labels = np.unique(y, return_inverse=True)
-        if len(self.classes_) != 2:
-            raise ValueError(f"The network needs two classes, and got {len(self.classes_)}.")
+    def fit(self, X: Any, y: Any) -> Self:
+        x, labels = self._check_training(X, y)
         [(self.weights_, self.converged_)] = fit_together([self.plan(x, labels)])
         return self
 
-    def _score(self, x: Any) -> np.ndarray:
-        check_is_fitted(self)
-        return expit(logits(self.weights_, validate_data(self, x, reset=False)))
+    def _score(self, x: np.ndarray) -> np.ndarray:
+        return expit(logits(self.weights_, x))
 
     def to_keras(self) -> Any:
         """The same network as a compiled Keras model, whose optimiser starts afresh."""

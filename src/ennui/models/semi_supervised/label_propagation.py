@@ -11,9 +11,9 @@ from ennui.models.semi_supervised.propagation import (
     GENES,
     effective,
     gather,
+    iterate,
     known_labels,
     normalise,
-    settle,
     vote,
     with_hidden_labels,
 )
@@ -28,7 +28,7 @@ def predict(settings: Settings, split: Split) -> Prediction:
         return vote(beliefs, True, settings, split)
     graph = weights(settings, split, split.x_train[hidden], f"hidden {settings['hidden']}")
     from_known, among_hidden = gather(graph, beliefs), graph[:, hidden]
-    beliefs[:, hidden], converged = settle(
+    beliefs[:, hidden], converged = iterate(
         lambda now: normalise(from_known + gather(among_hidden, now)), beliefs[:, hidden], settings
     )
     return vote(beliefs, converged, settings, split)

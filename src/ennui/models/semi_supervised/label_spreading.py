@@ -12,8 +12,8 @@ from ennui.models.semi_supervised.propagation import (
     GENES,
     effective,
     gather,
+    iterate,
     known_labels,
-    settle,
     vote,
     with_hidden_labels,
 )
@@ -33,7 +33,7 @@ def predict(settings: Settings, split: Split) -> Prediction:
     scale = 1 / np.sqrt(np.where(degrees == 0, 1, degrees))
     known, alpha = known_labels(settings, split), settings["alpha"]
     kept, spread = (1 - alpha) * known, alpha * scale
-    beliefs, converged = settle(
+    beliefs, converged = iterate(
         lambda now: kept + spread * gather(graph, scale * now), known, settings
     )
     return vote(beliefs, converged, settings, split)

@@ -7,7 +7,6 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils.validation import validate_data
 
 from ennui.models.classifier import ScoringClassifier
 from ennui.models.family import Prediction, Split
@@ -45,9 +44,8 @@ class HiddenLabelClassifier(ScoringClassifier):
         self.hidden = hidden
         self.random_state = random_state
 
-    def fit(self, x: np.ndarray, y: np.ndarray) -> Self:
-        x, y = validate_data(self, x, y, dtype=np.float64)
-        self.classes_, y = np.unique(y, return_inverse=True)
+    def fit(self, X: Any, y: Any) -> Self:
+        x, y = self._check_training(X, y)
         self.prior_ = y.mean()
         self.estimator_ = clone(self.estimator)
         self.estimator_.set_params(n_neighbors=min(self.estimator.n_neighbors, len(x)))
@@ -58,7 +56,6 @@ class HiddenLabelClassifier(ScoringClassifier):
         return self
 
     def _score(self, x: np.ndarray) -> np.ndarray:
-        x = validate_data(self, x, dtype=np.float64, reset=False)
         with np.errstate(invalid="ignore"):
             return np.nan_to_num(self.estimator_.predict_proba(x)[:, 1], nan=self.prior_)
 
@@ -83,7 +80,7 @@ def normalise(beliefs: np.ndarray) -> np.ndarray:
     return beliefs / np.where(totals == 0, 1, totals)
 
 
-def settle(
+def iterate(
     step: Callable[[np.ndarray], np.ndarray], beliefs: np.ndarray, settings: Settings
 ) -> tuple[np.ndarray, bool]:
     """Repeats `step` until beliefs change by less than the tolerance; says whether they did."""

@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC
 
+from ennui.models.classifier import probabilities
 from ennui.models.family import Family, Prediction, Refit, Split
 from ennui.models.space import Choice, Integer, Real, Settings, Space, key, without
 from ennui.models.svm import smo
@@ -28,8 +29,7 @@ class ScoredSVC(SVC):
             return super().fit(X, y, sample_weight)
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
-        score = squash(self.decision_function(X))
-        return np.column_stack([1 - score, score])
+        return probabilities(squash(self.decision_function(X)))
 
 
 def squash(decision: np.ndarray) -> np.ndarray:

@@ -3,7 +3,7 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.utils.validation import _check_sample_weight
+from sklearn.utils.validation import check_array
 
 from ennui.models.family import Family, Prediction, Refit, Split, one_by_one
 from ennui.models.space import Choice, Integer, Settings, Space, key
@@ -30,9 +30,17 @@ class TreeClassifier(TreeAverage):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         data = self._rank(X, y)
-        weights = _check_sample_weight(
-            sample_weight, data.labels, dtype=np.float64, ensure_non_negative=True
+        weights = np.ones(len(data.labels)) if sample_weight is None else sample_weight
+        weights = check_array(
+            weights,
+            dtype=np.float64,
+            order="C",
+            ensure_2d=False,
+            ensure_non_negative=True,
+            input_name="sample_weight",
         )
+        if weights.shape != data.labels.shape or not weights.any():
+            raise ValueError("sample_weight needs one weight for each row, and not all zero.")
         self.trees_ = [grow_tree(data, weights, self.get_params(), self.random_state)]
         return self
 

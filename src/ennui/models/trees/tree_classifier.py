@@ -1,10 +1,9 @@
-"""The scikit-learn face of the trees in `trees`."""
+"""What the decision tree and the random forest share."""
 
 from typing import Any
 
 import numpy as np
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_array
 
 from ennui.models.classifier import ScoringClassifier
 from ennui.models.family import Split
@@ -35,14 +34,8 @@ class TreeAverage(ScoringClassifier):
     trees_: list[np.ndarray]
 
     def _rank(self, X: Any, y: Any) -> Ranked:
-        X, y = validate_data(self, X, y, dtype=np.float32)
-        check_classification_targets(y)
-        self.classes_, labels = np.unique(y, return_inverse=True)
-        if len(self.classes_) != 2:
-            raise ValueError(f"Expected two classes, not {len(self.classes_)}.")
-        return rank(X, labels)
+        x, labels = self._check_training(X, y)
+        return rank(check_array(x, dtype=np.float32), labels)
 
-    def _score(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
-        X = validate_data(self, X, dtype=np.float64, order="C", reset=False)
-        return mean_score(self.trees_, X, self.max_depth)
+    def _score(self, x: np.ndarray) -> np.ndarray:
+        return mean_score(self.trees_, np.ascontiguousarray(x), self.max_depth)
