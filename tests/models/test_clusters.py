@@ -10,7 +10,7 @@ from sklearn.cluster import Birch, KMeans, SpectralClustering
 from ennui.models.cluster import agglomerative, birch, kmeans, spectral
 from ennui.models.cluster.cf_tree import subcluster_centres
 from ennui.models.cluster.clusters import ClusterClassifier, cluster_scores
-from ennui.models.cluster.embedding import Embedding
+from ennui.models.cluster.embedding import embed
 from ennui.models.family import Split
 from ennui.models.space import key
 
@@ -162,13 +162,10 @@ def test_spectral_is_the_library_at_a_tight_tolerance(
 
 
 @pytest.mark.parametrize("setting", [("rbf", 1e-3), ("rbf", 1.0), ("nearest_neighbors", 6)])
-def test_an_embedding_is_exact_whatever_was_asked_before(setting, make_split):
-    used, fresh = (make_split(rows=800)[0] for _ in range(2))
-    for count in (5, 90):
-        spectral.embedding(used, *setting).vectors(count)
-    found = spectral.embedding(used, *setting).vectors(30)
-    np.testing.assert_array_equal(found, spectral.embedding(fresh, *setting).vectors(30))
-    weights = csr_array(spectral.graph(fresh, *setting)).toarray()
+def test_an_embedding_has_the_laplacians_first_eigenvalues(setting, make_split):
+    split, _ = make_split(rows=800)
+    found = embed(spectral.graph(split, *setting), 30)
+    weights = csr_array(spectral.graph(split, *setting)).toarray()
     matrix, root_degrees = laplacian(weights, normed=True, return_diag=True)
     found = found * root_degrees[:, None]
     expected = np.diag(np.linalg.eigvalsh(matrix)[:30])
@@ -179,7 +176,7 @@ def test_equal_rows_are_embedded_though_their_eigenvalues_repeat():
     x = np.random.default_rng(0).random((4, 3)).repeat(100, axis=0)
     split = Split(x, np.arange(400) % 2, x, 0)
     weights = spectral.graph(split, "rbf", 1.0)
-    found = spectral.embedding(split, "rbf", 1.0).vectors(30) * np.sqrt(weights.sum(0))[:, None]
+    found = embed(weights.copy(), 30) * np.sqrt(weights.sum(0))[:, None]
     np.testing.assert_allclose(found.T @ found, np.eye(30), atol=1e-9)
 
 
@@ -191,7 +188,7 @@ def test_a_graph_in_pieces_is_embedded_as_a_whole(count):
     weights += weights.T
     matrix, root_degrees = laplacian(weights, normed=True, return_diag=True)
     expected = np.linalg.eigh(matrix)[1][:, :count]
-    found = Embedding(lambda: csr_array(weights)).vectors(count) * root_degrees[:, None]
+    found = embed(csr_array(weights), count) * root_degrees[:, None]
     np.testing.assert_allclose(found @ found.T, expected @ expected.T, atol=1e-6)
 
 

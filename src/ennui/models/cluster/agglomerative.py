@@ -1,7 +1,6 @@
 """Agglomerative clustering, cut into two clusters (section 4.2.2)."""
 
 import numpy as np
-from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import pdist, squareform
 from sklearn.cluster import AgglomerativeClustering
 
@@ -26,13 +25,9 @@ def effective(settings: Settings) -> Settings:
     return settings | {"metric": SYNONYMS.get(metric, metric)}
 
 
-def pair_distances(x: np.ndarray, metric: str) -> np.ndarray:
-    return np.nan_to_num(pdist(x, metric), copy=False, nan=1.0)
-
-
 def cosine_matrix(x: np.ndarray) -> np.ndarray:
     """The library's own "cosine" refuses a row of zeros."""
-    return squareform(pair_distances(x, "cosine"))
+    return squareform(np.nan_to_num(pdist(x, "cosine"), copy=False, nan=1.0))
 
 
 def build(settings: Settings, seed: int) -> ClusterClassifier:
@@ -45,22 +40,10 @@ def build(settings: Settings, seed: int) -> ClusterClassifier:
     return ClusterClassifier(clusterer, SCIPY_NAMES[metric])
 
 
-def last_two_clusters(merges: np.ndarray) -> np.ndarray:
-    """Each row's side of the last merge. SciPy's `fcluster` cannot cut between tied merges."""
-    rows, pairs = len(merges) + 1, merges[:, :2].astype(int).tolist()
-    side = [0] * (2 * rows - 2)
-    side[pairs[-1][1]] = 1
-    for node in reversed(range(rows, len(side))):
-        left, right = pairs[node - rows]
-        side[left] = side[right] = side[node]
-    return np.array(side[:rows])
-
-
 def predict(settings: Settings, split: Split) -> Prediction:
-    metric = SCIPY_NAMES[settings["metric"]]
-    distances = split.shared(("pairs", metric), lambda: pair_distances(split.x_train, metric))
-    clusters = last_two_clusters(linkage(distances, settings["linkage"]))
-    return Prediction(scores_by_nearest_row(clusters, split, metric))
+    model = build(settings, split.seed)
+    clusters = model.clusterer.fit_predict(split.x_train)
+    return Prediction(scores_by_nearest_row(clusters, split, model.metric))
 
 
 FAMILY = Family(

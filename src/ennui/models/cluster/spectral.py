@@ -1,21 +1,18 @@
-"""Spectral clustering (section 4.2.2), on converged eigenvectors that candidates can share."""
+"""Spectral clustering (section 4.2.2), on converged eigenvectors."""
 
-import weakref
-from functools import lru_cache, partial
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.cluster._spectral import discretize
 
 from ennui.models.cluster.clusters import ClusterClassifier, scores_by_nearest_row
-from ennui.models.cluster.embedding import Embedding
+from ennui.models.cluster.discretize import discretize
+from ennui.models.cluster.embedding import embed
 from ennui.models.cluster.two_means import TwoMeans
 from ennui.models.family import Family, Prediction, Split, one_by_one
 from ennui.models.graphs import weights
 from ennui.models.space import Choice, Integer, Real, Settings, Space, without
 
-KEPT_ROWS = 10_000  # of a split's recent embeddings together, at up to 5 kB a row
 KMEANS_TOL = 1e-4  # the library's default
 
 
@@ -53,17 +50,8 @@ def graph(split: Split, affinity: str, setting: float) -> Any:
     return links
 
 
-def embedding(split: Split, affinity: str, setting: float) -> Embedding:
-    # The split keeps the embeddings, and a cycle of references would delay freeing them all.
-    own, kept = weakref.proxy(split), max(2, KEPT_ROWS // len(split.x_train))
-    return split.shared(
-        "embeddings",
-        lambda: lru_cache(kept)(lambda *which: Embedding(partial(graph, own, *which))),
-    )(affinity, setting)
-
-
 class ConvergedSpectralClustering(ClusterMixin, BaseEstimator):
-    """scikit-learn's SpectralClustering at a tight `eigen_tol`, with a faster eigensolver.
+    """scikit-learn's SpectralClustering at a tight `eigen_tol`, on distances that fits can share.
 
     As there, k-means makes two clusters and "discretize" up to one for each component.
     """
@@ -90,7 +78,7 @@ class ConvergedSpectralClustering(ClusterMixin, BaseEstimator):
 
     def cluster(self, split: Split) -> np.ndarray:
         setting = self.gamma if self.affinity == "rbf" else self.n_neighbors
-        vectors = embedding(split, self.affinity, setting).vectors(self.n_components)
+        vectors = embed(graph(split, self.affinity, setting), self.n_components)
         if self.n_components == 1:
             # The first eigenvector is constant, so only rounding errors could split it.
             return np.zeros(len(vectors), int)
@@ -98,9 +86,7 @@ class ConvergedSpectralClustering(ClusterMixin, BaseEstimator):
         rng.uniform(size=len(vectors))  # The library spends these draws on ARPACK's start.
         if self.assign_labels == "kmeans":
             return TwoMeans(vectors, rng).fit(KMEANS_TOL).clusters
-        # A graph in many pieces leaves rows of zeros, which `discretize` cannot normalise.
-        vectors = np.where(vectors.any(axis=1, keepdims=True), vectors, 1e-12)
-        return discretize(vectors, random_state=rng)
+        return discretize(vectors, rng)
 
 
 def build(settings: Settings, seed: int) -> ClusterClassifier:

@@ -4,12 +4,11 @@ The base gets weights with a mean of 1. scikit-learn's sum to 1, which divides t
 logistic regression by the number of rows, and leaves a base that gives every row one answer.
 """
 
-from collections.abc import Iterator
-from itertools import islice
 from typing import Any, Self
 
 import numpy as np
 from scipy.special import expit, logit
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.ensemble import AdaBoostClassifier
 
 from ennui.core.errors import InputError
@@ -18,7 +17,6 @@ from ennui.models.family import Family, Prediction, Refit, Split, one_by_one
 from ennui.models.space import Choice, Integer, Settings, Space, key, without
 
 MOST_ROUNDS = 200
-LEAST_WEIGHT = np.finfo(float).eps
 
 
 class AdaBoostOrPrior(AdaBoostClassifier):
@@ -33,15 +31,43 @@ class AdaBoostOrPrior(AdaBoostClassifier):
         self.prior_ = np.average(np.asarray(y) == self.classes_[-1], weights=sample_weight)
         return self
 
-    def _boost(
-        self, iboost: int, X: np.ndarray, y: np.ndarray, weights: np.ndarray, random_state: Any
-    ) -> Any:
-        return super()._boost(iboost, X, y, weights * len(y), random_state)
-
     def decision_function(self, X: np.ndarray) -> np.ndarray:
         if self.estimators_:
             return super().decision_function(X)
         return np.full(len(X), logit(self.prior_))
+
+
+class RescaledWeights(ClassifierMixin, BaseEstimator):
+    """Fits `estimator` with AdaBoost's weights, rescaled from a sum of 1 to a mean of 1."""
+
+    def __init__(self, estimator: Any) -> None:
+        self.estimator = estimator
+
+    def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray) -> Self:
+        self.estimator_ = clone(self.estimator).fit(X, y, sample_weight=sample_weight * len(y))
+        self.classes_ = self.estimator_.classes_
+        return self
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return self.estimator_.predict(X)
+
+
+class RowNumberClassifier(ClassifierMixin, BaseEstimator):
+    """A family's `Refit` as an estimator, so that rounds share work such as an SVM's kernel.
+
+    Its one feature is the row's number, counted over the training rows and then the test rows.
+    """
+
+    def __init__(self, refit: Refit) -> None:
+        self.refit = refit
+
+    def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray) -> Self:
+        self.classes_ = np.arange(2)
+        self.labels_ = np.concatenate(self.refit(sample_weight)).astype(int)
+        return self
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return self.labels_[X[:, 0]]
 
 
 def space(rows: int, features: int) -> Space:
@@ -53,51 +79,30 @@ def space(rows: int, features: int) -> Space:
 
 
 def build(settings: Settings, seed: int) -> AdaBoostClassifier:
-    return AdaBoostOrPrior(
-        get_family(settings["base"]).build(settings["base_settings"], seed),
-        **without(settings, "base", "base_settings"),
-        random_state=seed,
-    )
+    base = get_family(settings["base"]).build(settings["base_settings"], seed)
+    return _boosted(base, settings, seed)
+
+
+def _boosted(base: Any, settings: Settings, seed: int) -> AdaBoostOrPrior:
+    own = without(settings, "base", "base_settings")
+    return AdaBoostOrPrior(RescaledWeights(base), **own, random_state=seed)
 
 
 def predict(settings: Settings, split: Split) -> Prediction:
-    rounds = max(settings["n_estimators"], MOST_ROUNDS)
-    stages = split.shared(
-        ("boosting", key(settings | {"n_estimators": rounds})),
-        lambda: list(islice(_stages(settings, split), rounds)),
-    )
+    longest = settings | {"n_estimators": max(settings["n_estimators"], MOST_ROUNDS)}
+    stages = split.shared(("boosting", key(longest)), lambda: _stages(longest, split))
     if not stages:
         rows = len(split.x_test)
         return Prediction(np.full(rows, split.y_train.mean()), unreached=rows)
-    return Prediction(expit(2 * stages[: settings["n_estimators"]][-1]))
+    return Prediction(expit(stages[: settings["n_estimators"]][-1]))
 
 
-def _stages(settings: Settings, split: Split) -> Iterator[np.ndarray]:
-    """The weighted mean vote on each test row, from -1 to 1, after each round."""
-    votes, total = np.zeros(len(split.x_test)), 0.0
-    for say, labels in _rounds(_refit(settings, split), split.y_train, settings["learning_rate"]):
-        votes, total = votes + np.where(labels, say, -say), total + say
-        yield votes / total
-
-
-def _rounds(refit: Refit, y: np.ndarray, rate: float) -> Iterator[tuple[float, np.ndarray]]:
-    """Each round's say and test labels, until a round is perfect or no better than chance."""
-    weights = np.full(len(y), 1 / len(y))
-    while True:
-        weights = np.maximum(weights, LEAST_WEIGHT) * len(y)
-        train, test = refit(weights)
-        wrong = train != y
-        error = (weights * wrong).sum() / weights.sum()
-        if error >= 0.5:
-            return
-        if error == 0:
-            yield 1.0, test
-            return
-        say = rate * np.log((1 - error) / error)
-        yield say, test
-        # In the library's own arithmetic, because boosting amplifies differences in rounding.
-        weights = np.exp(np.log(weights) + say * wrong)
-        weights /= weights.sum()
+def _stages(settings: Settings, split: Split) -> list[np.ndarray]:
+    """The decision value of each test row, after each round."""
+    rows = np.arange(len(split.x_train) + len(split.x_test))[:, None]
+    train, test = np.split(rows, [len(split.x_train)])
+    model = _boosted(RowNumberClassifier(_refit(settings, split)), settings, split.seed)
+    return list(model.fit(train, split.y_train).staged_decision_function(test))
 
 
 def _refit(settings: Settings, split: Split) -> Refit:
