@@ -42,7 +42,7 @@ def build(settings: Settings, seed: int) -> ClusterClassifier:
 def scores_by_subcluster(centres: np.ndarray, split: Split) -> np.ndarray:
     """Ward's linkage joins the subclusters, and each row goes with the nearest of them."""
     if len(centres) < CLUSTERS:
-        return np.full(len(split.x_test), split.y_train.mean())
+        return split.prior()
     clusters = AgglomerativeClustering(CLUSTERS).fit_predict(centres)
     train, test = (pairwise_distances_argmin(x, centres) for x in (split.x_train, split.x_test))
     return cluster_scores(clusters[train], split.y_train, clusters[test])

@@ -92,8 +92,7 @@ def predict(settings: Settings, split: Split) -> Prediction:
     longest = settings | {"n_estimators": max(settings["n_estimators"], MOST_ROUNDS)}
     stages = split.shared(("boosting", key(longest)), lambda: _stages(longest, split))
     if not stages:
-        rows = len(split.x_test)
-        return Prediction(np.full(rows, split.y_train.mean()), unreached=rows)
+        return Prediction(split.prior(), unreached=len(split.x_test))
     return Prediction(expit(stages[: settings["n_estimators"]][-1]))
 
 
