@@ -32,9 +32,7 @@ lint: .venv/companions
 
 real: export ENNUI_DATA = $(DATA)
 real: setup
-	$(BIN)/dvc repro notebooks/real_data/dvc.yaml
-	$(BIN)/dvc repro extra@real_data
-	@echo "The chapter is reports/chapters/real_data.ipynb, and make adds it to the book"
+	@$(BIN)/python -m ennui.cli.real_data
 
 companions: export ENNUI_DATA = $(DATA)
 companions: .venv/companions

@@ -18,12 +18,11 @@ from plain import plain
 
 from ennui import models
 from ennui.core.params import read_yaml, write_yaml
-from ennui.core.stamps import commit
 from ennui.core.study import APPROACHES, Study, write_csv
 from ennui.core.threads import one_thread
 from ennui.evaluation.folds import UNUSED, scopes
 from ennui.models.space import draw
-from ennui.pipeline.stages import stamps
+from ennui.pipeline import stamps
 from ennui.pipeline.stages.prepared import load_rows
 
 ROOT = Path(__file__).parents[1]
@@ -75,7 +74,7 @@ def plain_seconds(study: Study, model: str) -> float:
 
 
 def main() -> None:
-    study, made_at = lay_out(), commit(ROOT)
+    study, made_at = lay_out(), stamps.commit(ROOT)
     other = stage(study, "table") + stage(study, "folds")
     study.save("folds", study.load("folds").assign(outer=UNUSED, known=UNUSED))
     other += sum(stage(study, f"approach{number}") for number in APPROACHES)

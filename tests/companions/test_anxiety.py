@@ -132,7 +132,9 @@ def test_without_a_difference_one_is_claimed_in_one_study_of_twenty():
 
 
 def test_a_planted_difference_is_found_and_none_without_one(companion):
-    settings = companion("anxiety", simulation=SMALL).settings(Settings)
+    settings = companion(
+        "anxiety", simulation=SMALL, periods={"seconds": 240}, permutations=199
+    ).settings(Settings)
     planted, null = (
         pd.DataFrame(chance.one_study(settings, e, n) for n in range(10)) for e in (0.5, 0)
     )

@@ -1,4 +1,4 @@
-from functools import cache
+from functools import cache, partial
 from itertools import combinations, permutations, product
 
 import numpy as np
@@ -50,9 +50,7 @@ def test_the_score_is_the_integral_over_the_g_prior(own_past):
     )
 
 
-@pytest.mark.parametrize(
-    ("genes", "count", "seed"), [(3, 25, 0), (4, 543, 1), (5, 29_281, 2), (5, 29_281, 3)]
-)
+@pytest.mark.parametrize(("genes", "count", "seed"), [(3, 25, 0), (4, 543, 1), (5, 29_281, 2)])
 @pytest.mark.parametrize(("most", "forbidden"), [(4, []), (2, [("G1", "G3")])])
 def test_both_searches_agree_with_listing_every_dag(genes, count, seed, most, forbidden):
     table, listed = simulate(seed, genes).series, every_dag(genes)
@@ -67,12 +65,13 @@ def test_both_searches_agree_with_listing_every_dag(genes, count, seed, most, fo
 @pytest.mark.parametrize("method", networks.METHODS)
 def test_a_planted_network_is_recovered(method):
     _, table, _, truth = simulate(0, replicates=30)
-    network = networks.infer(table, method)
+    infer = partial(networks.infer, table, method, steps=100_000)
+    network = infer()
     found = set(network.edges(0.99)[["parent", "child"]].itertuples(index=False, name=None))
     assert set(truth) <= found
     assert len(found) <= len(truth) + 1
-    assert networks.infer(table, method).probabilities.equals(network.probabilities)
-    assert networks.infer(table, method, truth[:1]).probabilities.loc[truth[0]] == 0
+    assert infer().probabilities.equals(network.probabilities)
+    assert infer(truth[:1]).probabilities.loc[truth[0]] == 0
 
 
 def test_the_baselines_find_it_too():

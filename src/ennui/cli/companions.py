@@ -1,29 +1,34 @@
-"""What `make companions` runs: python -m ennui.companions [STUDY]..., from the repository."""
+"""What `make companions` runs: python -m ennui.cli.companions [STUDY]..., in the repository."""
 
 import sys
 from pathlib import Path
 
-from ennui.companions.shared.run import HOME, CompanionRun, data_folder
+from ennui.cli.progress import showing
+from ennui.companions.shared.run import CompanionRun, data_folder
+from ennui.companions.shared.settings import HOME
 from ennui.core import lock
 from ennui.core.errors import InputError, suggest
 from ennui.core.study import Study
+from ennui.pipeline import companions
 from ennui.pipeline.repro import repro
 
 
-def main(project: Study, asked: list[str]) -> None:
-    known = sorted(path.parent.name for path in (project.root / HOME).glob("*/dvc.yaml"))
+def main(repository: Study, asked: list[str]) -> None:
+    known = sorted(path.parent.name for path in (repository.root / HOME).glob("*/dvc.yaml"))
     if unknown := [name for name in asked if name not in known]:
         raise InputError(f"There is no study {unknown[0]!r}. {suggest(unknown[0], known)}")
-    runs = [_with_source(project, name) for name in asked or known]
+    runs = [_with_source(repository, name) for name in asked or known]
     for run in runs:
-        lock.restore_lockfile(run)
-        pipeline = f"{HOME}/{run.name}/dvc.yaml"
-        repro(project, None, f"{pipeline}:publish@{run.source}")
-        repro(project, None, f"{pipeline}:chapters")
+        print(f"Running {run.name} on {run.source} data.", flush=True)
+        companions.update(run)
 
-    has_book = (project.reports / "index.html").exists() and (project.results / "table").exists()
+    # Only now, as a chapter may fail on the results that another source stored long ago.
+    lock.restore_lockfile(repository)
+    repro(repository, None, *(f"companion@{run.name}" for run in runs))
+    needed = (repository.reports / "index.html", repository.results / "table")
+    has_book = all(path.exists() for path in needed)
     if has_book:
-        repro(project, None, "--single-item", "book")
+        repro(repository, None, "--single-item", "book")
     for run in runs:
         page = f"chapters/{run.name}/{run.source}.ipynb"
         page = f"book/{run.name}-{run.source}.html" if has_book else page
@@ -32,9 +37,11 @@ def main(project: Study, asked: list[str]) -> None:
         print("`make` binds these chapters into the book.")
 
 
-def _with_source(project: Study, name: str) -> CompanionRun:
-    """Missing data are refused before any study has run."""
-    real, simulated = (CompanionRun.of(project, name, source) for source in ("real", "simulated"))
+def _with_source(repository: Study, name: str) -> CompanionRun:
+    """Choose real or simulated data. Missing data are refused before any study has run."""
+    real, simulated = (
+        CompanionRun.of(repository, name, source) for source in ("real", "simulated")
+    )
     if not (folder := data_folder()):
         return simulated
     first = real.package.FOLDERS[0]
@@ -47,6 +54,7 @@ def _with_source(project: Study, name: str) -> CompanionRun:
 
 if __name__ == "__main__":
     try:
-        main(Study(Path.cwd()), " ".join(sys.argv[1:]).replace(",", " ").lower().split())
+        with showing():
+            main(Study(Path.cwd()), " ".join(sys.argv[1:]).replace(",", " ").lower().split())
     except InputError as error:
         sys.exit(f"Error: {error}")

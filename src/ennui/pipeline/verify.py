@@ -16,10 +16,10 @@ from ennui.core.errors import InputError
 from ennui.core.params import Data
 from ennui.core.study import Study, read_json, write_json
 from ennui.core.writing import write_whole
+from ennui.pipeline import stamps
 from ennui.pipeline.files import WRITTEN, pipeline_of_study
 from ennui.pipeline.migrate import migrate
 from ennui.pipeline.repro import repro
-from ennui.pipeline.stages import stamps
 
 TOLERANCE = 0.005  # the reports round to two decimals
 KEYS, VALUES = ["protocol", "approach", "model", "metric"], ["value", "low", "high"]

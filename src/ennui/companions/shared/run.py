@@ -13,12 +13,11 @@ import pandas as pd
 from ennui.companions.shared.settings import HOME, read_settings
 from ennui.core.errors import InputError
 from ennui.core.params import Params, S
-from ennui.core.stamps import digest
 from ennui.core.study import Study, write_csv
 
 
 def data_folder() -> Path | None:
-    """It comes from the environment, so that no committed file holds a machine's path."""
+    """The folder that `make` was given as DATA. No committed file holds a machine's path."""
     if not (given := os.environ.get("ENNUI_DATA")):
         return None
     if not (folder := Path(given).expanduser()).is_dir():
@@ -28,18 +27,29 @@ def data_folder() -> Path | None:
 
 @dataclass(frozen=True)
 class CompanionRun(Study):
-    """`root` holds the study's dvc.yaml and params.yaml. Each source has folders of its own."""
-
-    main: Study
-    source: str  # simulated or real
+    """A DVC project of its own, in the repository's results/companions/NAME/SOURCE."""
 
     @classmethod
     def of(cls, main: Study, name: str, source: str) -> Self:
-        return cls(main.root / HOME / name, main, source)
+        return cls(main.results / "companions" / name / source)
+
+    @property
+    def main(self) -> Study:
+        return Study(self.root.parents[3])
 
     @property
     def name(self) -> str:
+        return self.root.parent.name
+
+    @property
+    def source(self) -> str:
+        """Either "simulated" or "real"."""
         return self.root.name
+
+    @property
+    def definition(self) -> Path:
+        """The folder of the study's dvc.yaml, params.yaml and notebook."""
+        return self.main.root / HOME / self.name
 
     @property
     def simulated(self) -> bool:
@@ -56,13 +66,12 @@ class CompanionRun(Study):
 
     @property
     def results(self) -> Path:
-        return self.main.results / "companions" / self.name / self.source
+        return self.root
 
     @property
     def unfinished(self) -> Path:
-        """By the companions' code, which the core's checkpoints do not know."""
-        code = digest(*sorted(Path(__file__).parents[1].rglob("*.py")))
-        return self.results / "unfinished" / code[:12]
+        """Where `ennui.stage` keeps it for any DVC project."""
+        return Study(self.root).unfinished
 
     @property
     def reports(self) -> Path:

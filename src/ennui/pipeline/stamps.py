@@ -1,5 +1,7 @@
 """Results that a plain `dvc repro` does not recompute carry a stamp of how they were made."""
 
+import hashlib
+import subprocess
 from pathlib import Path
 from typing import Any
 
@@ -7,11 +9,35 @@ import pandas as pd
 
 from ennui.core.checkpoint import versions
 from ennui.core.scores import model_name
-from ennui.core.stamps import digest
-from ennui.core.study import Study, write_csv, write_json
+from ennui.core.study import Study, input_files, write_csv, write_json
 from ennui.core.writing import write_text
 from ennui.data.table import features
 from ennui.evaluation.targets import GENES
+
+
+def commit(root: Path) -> str:
+    """The checked-out commit, and whether code or parameters differ from it."""
+    if not (root / ".git").exists():
+        return "unknown"
+
+    def git(*arguments: str) -> str:
+        return subprocess.check_output(["git", *arguments], cwd=root, text=True).strip()
+
+    edited = git("status", "--porcelain", "--", "src", "*dvc.yaml", "*params.yaml")
+    return git("rev-parse", "--short=12", "HEAD") + (" with edits" if edited else "")
+
+
+def digest(*sources: Path) -> str:
+    """The SHA-256 of files, and of the files in folders."""
+    found = hashlib.sha256()
+    for path in (path for source in sources for path in input_files(source)):
+        found.update(path.read_bytes())
+    return found.hexdigest()
+
+
+def provenance(data_sha256: str, params: Any) -> dict[str, Any]:
+    """The part of every stamp that says, beside the commit, what decided the results."""
+    return {"data_sha256": data_sha256, "params": params, "versions": versions()}
 
 
 def publish(study: Study, folder: Path, **notes: object) -> None:
@@ -50,8 +76,5 @@ def conditions(study: Study) -> dict[str, Any]:
     params = study.params
     unread = {"profiles", "jobs", "extra_chapters", "subject", "credit", "deployment"}
     budget = {"budget": params.budget.model_dump(mode="json")}
-    return {
-        "data_sha256": digest(study.root / params.data.path),
-        "params": params.model_dump(mode="json", exclude=unread) | budget,
-        "versions": versions(),
-    }
+    chosen = params.model_dump(mode="json", exclude=unread) | budget
+    return provenance(digest(study.root / params.data.path), chosen)
