@@ -10,7 +10,7 @@ Objective = Callable[[np.ndarray, np.ndarray], float]
 
 def auc(labels: np.ndarray, score: np.ndarray) -> float:
     positive = labels.astype(bool)
-    won = pairs_won(positive, score)[positive].sum()
+    won = _count_below(score[~positive], np.sort(score[positive])).sum()
     return float(ratio(won, positive.sum() * (~positive).sum()))
 
 
@@ -39,12 +39,13 @@ def balanced_accuracy(labels: np.ndarray, score: np.ndarray) -> float:
 
 def pairs_won(positive: np.ndarray, score: np.ndarray) -> np.ndarray:
     """For each row, how many of the other class it is ranked rightly against. A tie is half."""
+    beaten = _count_below(score[~positive], score)
+    return np.where(positive, beaten, positive.sum() - _count_below(score[positive], score))
 
-    def below(others: np.ndarray) -> np.ndarray:
-        others = np.sort(others)
-        return (others.searchsorted(score, "left") + others.searchsorted(score, "right")) / 2
 
-    return np.where(positive, below(score[~positive]), positive.sum() - below(score[positive]))
+def _count_below(others: np.ndarray, score: np.ndarray) -> np.ndarray:
+    others = np.sort(others)
+    return (others.searchsorted(score, "left") + others.searchsorted(score, "right")) / 2
 
 
 def precision_of_counts(hits: np.ndarray, predicted: np.ndarray) -> np.ndarray:
