@@ -69,7 +69,8 @@ def test_a_winner_fitted_on_the_stored_fold_gives_the_stored_predictions(
     stored = stored[stored["approach"] == approach] if approach else stored
     assert list(stored["row"]) == list(data.X_test.index)
     assert list(stored["positive"]) == list(data.y_test)
-    np.testing.assert_allclose(score, stored["score"], atol=1e-3)
+    assert data.X_train.to_numpy().flags.c_contiguous  # as in the study, for the same rounding
+    np.testing.assert_allclose(score, stored["score"], atol=1e-6)
 
 
 def test_the_tables_agree_with_each_other(study):

@@ -137,12 +137,20 @@ class StudyResults:
         name, approach, settings = self._winner(name, approach, scope)
         with self._needing(f"features of approach {approach}"):
             rows = rows_for(self._study, name, settings, approach, scope)
-        x = (rows.x if rows.kept is None else rows.x[rows.kept[found.name]]).rename_axis("row")
-        y, people = (pd.Series(values, x.index) for values in (rows.y, rows.people))
-        train = sample(found.train, rows.y, rows.most or len(found.train), found.seed(rows.seed))
-        test = found.test
+        split, names = (
+            rows.split(found),
+            list(rows.x) if rows.kept is None else rows.kept[found.name],
+        )
+        train = sample(found.train, rows.y, rows.most or len(found.train), split.seed)
+        train, test = pd.Index(train, name="row"), pd.Index(found.test, name="row")
         return PreparedFold(
-            x.loc[train], y[train], x.loc[test], y[test], people[train], people[test]
+            # A copy would be ordered by column, and spectral clustering magnifies that rounding.
+            pd.DataFrame(split.x_train, train, names, copy=False),
+            pd.Series(split.y_train, train),
+            pd.DataFrame(split.x_test, test, names, copy=False),
+            pd.Series(rows.y[found.test], test),
+            pd.Series(split.people_train, train),
+            pd.Series(split.people_test, test),
         )
 
     def splits(self, protocol: str = "new_people") -> list[tuple[np.ndarray, np.ndarray]]:
