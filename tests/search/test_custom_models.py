@@ -41,7 +41,7 @@ TABLE = pd.DataFrame(X, columns=list("abc")).assign(who=np.arange(200) // 10, mo
 
 
 class Coin(ClassifierMixin, BaseEstimator):
-    """Has only `predict`, draws from the global generator, and spoils its input."""
+    """Has only `predict` and no fitted attribute, is not seeded, and spoils its input."""
 
     def __init__(self, most_rows=1000):
         self.most_rows = most_rows
@@ -49,7 +49,7 @@ class Coin(ClassifierMixin, BaseEstimator):
     def fit(self, x, y):
         if len(x) > self.most_rows:
             raise ValueError("too many rows")
-        x[:], y[:], self.classes_ = 0, 0, np.arange(2)
+        x[:], y[:] = 0, 0
         return self
 
     def predict(self, x):
@@ -104,6 +104,14 @@ def test_gaps_are_filled_from_training_rows_unless_the_model_takes_them(model, r
     ours, x = predicted(model, tmp_path), TABLE[list("abc")]
     plain = make_pipeline(*reference or [model]).fit(x[:150], Y[:150])
     np.testing.assert_allclose(ours, plain.predict_proba(x[150:])[:, 1])
+
+
+@pytest.mark.parametrize("model", [HistGradientBoostingClassifier(max_iter=5), SVC()])
+def test_a_sensor_that_only_test_people_have_changes_nothing(model, tmp_path):
+    x = np.column_stack([X, np.r_[np.full(150, np.nan), np.arange(50) * 1000]])
+    family = stored(model, tmp_path).family()
+    [[without, wider]] = family.batch([{}], [SPLIT, Split(x[:150], Y[:150], x[150:], seed=7)])
+    np.testing.assert_allclose(wider.score, without.score)
 
 
 def test_margins_keep_their_order_and_their_verdicts(tmp_path):

@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -41,6 +42,9 @@ def as_family(name: str, estimator: Any, space: Space) -> Family:
         try:
             return _fit_predict(build(settings, split.seed), split)
         except Exception as error:
+            # Some models take NaN, but not a feature with no training value at all.
+            if (empty := np.isnan(split.x_train).all(axis=0)).any():
+                return predict(settings, replace(split, x_train=np.where(empty, 0, split.x_train)))
             return Prediction(split.prior(), error=describe(error))
 
     return Family(
@@ -55,17 +59,26 @@ def as_family(name: str, estimator: Any, space: Space) -> Family:
     )
 
 
+class ImputingPipeline(Pipeline):
+    """Counts as fitted once its imputer is: a user's class may set no attribute that ends in _."""
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self.steps[0][1], "statistics_") or super().__sklearn_is_fitted__()
+
+
 def with_preprocessing(model: Any) -> Any:
     """Median imputation and scaling before a model that takes no NaN. A Pipeline scales itself."""
     if _takes_nan(model):
         return model
-    steps = [("impute", SimpleImputer(strategy="median", keep_empty_features=True))]
+    # A feature with no training value is dropped, unless the model may count on its place.
+    keep = isinstance(model, Pipeline) or _selects_columns(model)
+    steps = [("impute", SimpleImputer(strategy="median", keep_empty_features=keep))]
     if not isinstance(model, Pipeline):
         positive = get_tags(model).input_tags.positive_only
         steps.append(("scale", MinMaxScaler(clip=True) if positive else StandardScaler()))
     for _, step in steps:
         step.set_output(transform="pandas" if _selects_columns(model) else "default")
-    return Pipeline([*steps, ("model", model)])
+    return ImputingPipeline([*steps, ("model", model)])
 
 
 def _takes_nan(model: Any) -> bool:
