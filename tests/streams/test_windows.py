@@ -16,7 +16,7 @@ from ennui.streams.apps import Apps
 from ennui.streams.events import COUNT_SOURCES, MINUTE
 from ennui.streams.logs import LogReader
 from ennui.streams.simulate import simulated_logs
-from ennui.streams.tables import Rows
+from ennui.streams.tables import LogRows
 from ennui.streams.windows import Windows
 
 nan = np.nan
@@ -98,7 +98,7 @@ def test_a_source_is_zero_before_its_first_event_only_if_it_is_said_to_be_logged
 
 def as_log(events):
     reader = LogReader("UTC", Apps())
-    reader.add(Rows("events", events))
+    reader.add(LogRows("events", events))
     return reader.log()
 
 

@@ -13,11 +13,11 @@ from ennui.data.boredomapp import NULL
 from ennui.streams.apps import Apps
 from ennui.streams.events import KIND
 from ennui.streams.platforms import ANDROID, IOS, METRIC, UNKNOWN
-from ennui.streams.tables import Rows
+from ennui.streams.tables import LogRows
 
 # From a table's rows to columns `kind` and `value`, indexed by row. An unknown kind is NaN.
 # Where the platform matters those are Android's, and `ios_value` or a call's `trace` joins them.
-Reader = Callable[[Rows], pd.DataFrame]
+Reader = Callable[[LogRows], pd.DataFrame]
 
 SCREEN = {"0": "screen_off", "1": "screen_on", "2": "lock", "3": "unlock"}
 CALLS = {"1": "call_in", "2": "call_out", "3": "call_missed", "4": "call_ended"}
@@ -33,7 +33,7 @@ QUESTION = ["esm_title", "esm_instructions"]
 AXES = [f"double_values_{axis}" for axis in range(3)]
 
 
-def reader(rows: Rows, apps: Apps) -> Reader | None:
+def reader(rows: LogRows, apps: Apps) -> Reader | None:
     """A table is known by its columns or, where tables share those, by its name."""
     by_column: dict[str, Reader] = {
         "screen_status": partial(_coded, "screen_status", SCREEN),
@@ -59,21 +59,21 @@ def reader(rows: Rows, apps: Apps) -> Reader | None:
     return next(iter(fitting), None)
 
 
-def _name(rows: Rows) -> str:
+def _name(rows: LogRows) -> str:
     return rows.table.lower().replace(": ", "/").rpartition("/")[2]
 
 
-def is_debug_log(rows: Rows) -> bool:
+def is_debug_log(rows: LogRows) -> bool:
     """An iPhone's `aware_debug` has a column `event`, as the plain format does."""
     return all(name in rows for name in ("event", "app_version", "battery_state"))
 
 
-def _coded(column: str, names: dict[str, str], rows: Rows) -> pd.DataFrame:
+def _coded(column: str, names: dict[str, str], rows: LogRows) -> pd.DataFrame:
     kinds = rows.coded(column, {code: KIND[name] for code, name in names.items()})
     return pd.DataFrame({"kind": kinds, "value": 0.0})
 
 
-def _calls(rows: Rows) -> pd.DataFrame:
+def _calls(rows: LogRows) -> pd.DataFrame:
     """A call whose type is a word is whole already, on either platform."""
     calls = _coded("call_type", CALLS, rows)
     if not rows.words("call_type").str.isdigit().any():
@@ -81,7 +81,7 @@ def _calls(rows: Rows) -> pd.DataFrame:
     return calls.assign(trace=rows.words("trace").map(str.encode).map(zlib.crc32).astype(int))
 
 
-def _network(rows: Rows) -> pd.DataFrame:
+def _network(rows: LogRows) -> pd.DataFrame:
     """Android logs each radio's power, and an iPhone its one route to the internet.
 
     Android's mobile radio has power whether or not mobile data is on, so it gives no event. It
@@ -100,13 +100,13 @@ def _network(rows: Rows) -> pd.DataFrame:
     )
 
 
-def _is_route(rows: Rows) -> pd.Series:
+def _is_route(rows: LogRows) -> pd.Series:
     """Whether an iPhone could have written the row."""
     route, on = rows.numbers("network_type"), rows.numbers("network_state")
     return (route.isin([WIFI, MOBILE]) & (on == 1)) | (route == NO_ROUTE)
 
 
-def _battery(rows: Rows) -> pd.DataFrame:
+def _battery(rows: LogRows) -> pd.DataFrame:
     """An iPhone's adaptor is always 0, so there only the status says that it is plugged in."""
     scale, adaptor, status = (rows.numbers(f"battery_{n}") for n in ("scale", "adaptor", "status"))
     level = 100 * rows.numbers("battery_level") / scale.where(scale > 0, 100)
@@ -121,29 +121,29 @@ def _battery(rows: Rows) -> pd.DataFrame:
     )
 
 
-def _sensor(name: str, columns: list[str], rows: Rows) -> pd.DataFrame:
+def _sensor(name: str, columns: list[str], rows: LogRows) -> pd.DataFrame:
     return pd.DataFrame({"kind": KIND[name], "value": _length(columns, rows)})
 
 
-def _length(columns: list[str], rows: Rows) -> pd.Series:
+def _length(columns: list[str], rows: LogRows) -> pd.Series:
     """One axis as it is, or the length of three."""
     axes = [rows.numbers(column).replace(NULL, np.nan) for column in columns]
     return np.sqrt(sum(axis**2 for axis in axes)) if len(axes) > 1 else axes[0]
 
 
-def _motion(name: str, columns: list[str], ios_unit: float, rows: Rows) -> pd.DataFrame:
+def _motion(name: str, columns: list[str], ios_unit: float, rows: LogRows) -> pd.DataFrame:
     """An iPhone measures in g, and with the opposite sign."""
     events = _sensor(name, columns, rows)
     return events.assign(ios_value=ios_unit * events["value"] + 0.0)  # never -0
 
 
-def _proximity(rows: Rows) -> pd.DataFrame:
+def _proximity(rows: LogRows) -> pd.DataFrame:
     """Android logs a distance, and an iPhone whether something is near."""
     events = _sensor("proximity", ["double_proximity"], rows)
     return events.assign(ios_value=events["value"].replace({0: FAR, 1: 0}))
 
 
-def declared_platform(rows: Rows) -> pd.Series | None:
+def declared_platform(rows: LogRows) -> pd.Series | None:
     """By a user's column `platform`, or by the `aware_device` table."""
     if "platform" in rows:
         return rows.coded("platform", PLATFORMS).fillna(UNKNOWN).astype(int)
@@ -153,7 +153,7 @@ def declared_platform(rows: Rows) -> pd.Series | None:
     return _platform(rows, ios=maker.str.contains("apple|iphone|ipad|ipod"), android=maker != "")
 
 
-def evidence(rows: Rows) -> dict[str, pd.Series]:
+def evidence(rows: LogRows) -> dict[str, pd.Series]:
     """By source, the platform of each row that only one of them could have written."""
     found, name = {}, _name(rows)
     if "message_type" in rows or "package_name" in rows:
@@ -174,7 +174,7 @@ def evidence(rows: Rows) -> dict[str, pd.Series]:
     return found
 
 
-def _battery_platform(rows: Rows) -> pd.Series:
+def _battery_platform(rows: LogRows) -> pd.Series:
     """An iPhone writes 0 for all that only Android measures."""
     adaptor, voltage, health = (
         rows.numbers(f"battery_{name}") for name in ("adaptor", "voltage", "health")
@@ -184,12 +184,12 @@ def _battery_platform(rows: Rows) -> pd.Series:
 
 
 def _platform(
-    rows: Rows, ios: pd.Series | bool = False, android: pd.Series | bool = False
+    rows: LogRows, ios: pd.Series | bool = False, android: pd.Series | bool = False
 ) -> pd.Series:
     return pd.Series(np.where(ios, IOS, np.where(android, ANDROID, UNKNOWN)), rows.cells.index)
 
 
-def answers(rows: Rows, zone: str, asked: pd.Series) -> pd.DataFrame:
+def answers(rows: LogRows, zone: str, asked: pd.Series) -> pd.DataFrame:
     """The questionnaires that were answered: their time, question and answer.
 
     Android saves a Likert bar that nobody touched as answered, with 0 stars.

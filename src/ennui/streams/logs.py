@@ -16,7 +16,7 @@ from ennui.streams import aware, plain
 from ennui.streams.apps import Apps
 from ennui.streams.events import KIND, READINGS, UNUSED_CODE, UPLOADED_TWICE, Log
 from ennui.streams.platforms import DECLARED, Platforms
-from ennui.streams.tables import DATABASES, DEVICES, PEOPLE, TEXT, TIMES, Rows, tables
+from ennui.streams.tables import DATABASES, DEVICES, PEOPLE, TEXT, TIMES, LogRows, tables
 
 MOST_BYTES, MOST_EVENTS = 20 * 10**9, 200_000_000
 EARLIEST, LATEST = (pd.Timestamp(year).timestamp() * 1000 for year in ("2000", "2100"))
@@ -72,7 +72,7 @@ class LogReader:
         self.platforms = Platforms()
         self.rows, self.left_out, self.unused = Counter[str](), Counter[str](), list[str]()
 
-    def add_table(self, name: str, parts: Iterator[Rows]) -> None:
+    def add_table(self, name: str, parts: Iterator[LogRows]) -> None:
         try:
             for rows in parts:
                 name = rows.table
@@ -87,7 +87,7 @@ class LogReader:
         if name not in self.rows:
             self.unused.append(name)
 
-    def add(self, rows: Rows) -> bool:
+    def add(self, rows: LogRows) -> bool:
         """Whether the table is of a known kind."""
         timed, read = any(name in rows for name in TIMES), aware.reader(rows, self.apps)
         is_plain = "event" in rows and not aware.is_debug_log(rows)
@@ -110,7 +110,7 @@ class LogReader:
             raise _too_large()
         return True
 
-    def _add_rows(self, rows: Rows, read: aware.Reader | None) -> None:
+    def _add_rows(self, rows: LogRows, read: aware.Reader | None) -> None:
         time, device = rows.milliseconds(self.zone, *TIMES), self._devices(rows)
         if read:
             events, answers = read(rows), None
@@ -127,7 +127,7 @@ class LogReader:
             answers = self._keep(answers, answers["answer"] != "", "an empty answer")
             self.answers.append(self._placed(answers, device, ANSWERS))
 
-    def _add_events(self, events: pd.DataFrame, rows: Rows, device: pd.Series) -> None:
+    def _add_events(self, events: pd.DataFrame, rows: LogRows, device: pd.Series) -> None:
         events = self._keep(events, events["kind"].notna(), UNUSED_CODE)
         if self.durations:
             seconds = rows.numbers("call_duration", "duration").fillna(-1)[events.index]
@@ -159,7 +159,7 @@ class LogReader:
         self.left_out[otherwise] += int((~wanted).sum())
         return table if wanted.all() else table[wanted.to_numpy()]
 
-    def _devices(self, rows: Rows) -> pd.Series:
+    def _devices(self, rows: LogRows) -> pd.Series:
         """A number for each row's ids, or -1 where the table has ids and the row has none."""
         person, device = rows.words(*PEOPLE).cat, rows.words(*DEVICES).cat
         width, named = len(device.categories), any(name in rows for name in [*PEOPLE, *DEVICES])

@@ -7,14 +7,14 @@ from ennui.data.cells import refuse
 from ennui.data.formats.grid import tidy
 from ennui.streams.apps import Apps
 from ennui.streams.events import KIND, READINGS
-from ennui.streams.tables import Rows
+from ennui.streams.tables import LogRows
 
 NOTIFICATION, ANSWER = -1, -2
 NAMES = KIND | {"notification": NOTIFICATION, "answer": ANSWER}
 del NAMES["call_ended"]  # only a step of an iPhone's call in AWARE
 
 
-def read(rows: Rows, apps: Apps, time: pd.Series) -> tuple[pd.DataFrame, pd.DataFrame]:
+def read(rows: LogRows, apps: Apps, time: pd.Series) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The events and the answers, both indexed by row."""
     kind, names = rows.coded("event", NAMES), rows.words("event")
     if (unknown := kind.isna() & (time.notna() | (names != ""))).any():

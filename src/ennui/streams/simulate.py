@@ -10,7 +10,7 @@ from ennui.data.simulate import device_id, simulate
 from ennui.streams.apps import Apps
 from ennui.streams.events import COUNTED, MINUTE, READINGS, Log
 from ennui.streams.logs import LogReader
-from ennui.streams.tables import Rows
+from ennui.streams.tables import LogRows
 from ennui.streams.windows import LENGTH, REST
 
 ZONE = "Europe/Lisbon"  # the cohort's; in its winter that is UTC
@@ -67,5 +67,5 @@ def simulated_day(seed: int) -> Log:
     records = simulate(seed).records
     days = records.groupby(["person", records["start"].dt.normalize()])
     reader = LogReader(ZONE, Apps())
-    reader.add(Rows("day", simulated_logs(days.get_group(days.size().idxmax()), seed)))
+    reader.add(LogRows("day", simulated_logs(days.get_group(days.size().idxmax()), seed)))
     return reader.log()

@@ -34,15 +34,15 @@ SPREADSHEET_STEP = 1e7  # what is left of a time in milliseconds that is shown a
 
 
 @dataclass(frozen=True)
-class Rows(Sheet):
+class LogRows(Sheet):
     """A part of a log's table. A column may hold numbers or text."""
 
     broken: pd.Series | None = None  # the cells of `data` that should be JSON and are not
 
-    def where(self, wanted: pd.Series) -> "Rows":
-        return Rows(self.table, self.cells[wanted], self.delimiter)
+    def where(self, wanted: pd.Series) -> "LogRows":
+        return LogRows(self.table, self.cells[wanted], self.delimiter)
 
-    def expanded(self) -> "Rows":
+    def expanded(self) -> "LogRows":
         """With a column for each field that aware-micro keeps in the JSON of `data`."""
         data = self.column("data").dropna()
         if not any(isinstance(cell, str | bytes) and cell[:1] in ("{", b"{") for cell in data):
@@ -54,7 +54,7 @@ class Rows(Sheet):
         )
         fields = fields.loc[:, ~fields.columns.duplicated() & ~fields.columns.isin(self.cells)]
         broken = data[records.isna() & (data != "")]
-        return Rows(self.table, self.cells.join(fields.infer_objects()), broken=broken)
+        return LogRows(self.table, self.cells.join(fields.infer_objects()), broken=broken)
 
     def refuse_broken(self) -> None:
         if self.broken is not None:
@@ -88,7 +88,7 @@ def _record(cell: str | bytes) -> dict[str, Any] | None:
     return None
 
 
-def tables(path: Path, name: str) -> Iterator[Iterator[Rows]]:
+def tables(path: Path, name: str) -> Iterator[Iterator[LogRows]]:
     """Each of a file's tables, as its parts."""
     if kind(path) not in DATABASES:
         yield _text_parts(path, name)
@@ -102,18 +102,18 @@ def tables(path: Path, name: str) -> Iterator[Iterator[Rows]]:
         raise damaged(path, error) from None
 
 
-def _database_parts(database: sqlite3.Connection, table: str, name: str) -> Iterator[Rows]:
+def _database_parts(database: sqlite3.Connection, table: str, name: str) -> Iterator[LogRows]:
     quoted, first = table.replace('"', '""'), 1
     try:
         for cells in pd.read_sql_query(f'SELECT * FROM "{quoted}"', database, chunksize=PART_ROWS):
             cells.index += first
             first += len(cells)
-            yield Rows(name, cells.rename(columns=header_key))
+            yield LogRows(name, cells.rename(columns=header_key))
     except (sqlite3.Error, pd.errors.DatabaseError) as error:
         raise InputError(f"It is damaged ({error}). Export it again.") from None
 
 
-def _text_parts(path: Path, name: str) -> Iterator[Rows]:
+def _text_parts(path: Path, name: str) -> Iterator[LogRows]:
     with unpacked(path) as file:
         head = file.read(HEAD_BYTES)
     encoding = encoding_of(head)
@@ -142,7 +142,7 @@ def _text_parts(path: Path, name: str) -> Iterator[Rows]:
                 chunksize=PART_ROWS,
                 low_memory=False,
             ):
-                yield Rows(name, _without_junk(cells, above), delimiter)
+                yield LogRows(name, _without_junk(cells, above), delimiter)
         except pd.errors.ParserError as error:
             raise InputError(f"It is not valid CSV ({str(error).strip()}). Mend that.") from None
 
@@ -156,7 +156,7 @@ def _without_junk(cells: pd.DataFrame, above: int) -> pd.DataFrame:
     cells.index += above + 2
     beyond = cells.pop(cells.columns[-1])
     refuse(beyond, beyond.notna(), "has no header. Quote any cell that contains the separator.")
-    time = Rows("", cells).column(*TIMES)
+    time = LogRows("", cells).column(*TIMES)
     if time.dtype.kind in "iuf" and not time.hasnans:
         return cells
     # Junk has no time, so the rules need see only such rows, among a few sound ones.
