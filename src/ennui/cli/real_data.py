@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 from ennui.cli.progress import showing
+from ennui.cli.summary import show
 from ennui.companions.shared.run import data_folder
 from ennui.core import lock
 from ennui.core.errors import InputError
@@ -22,7 +23,7 @@ def main(repository: Study) -> None:
         print(f"Running {entry['title']}, in studies/{name}.", flush=True)
         changes, commit = entry["params"], stamps.commit(repository.root)
         source = folder / changes["data"].pop("path")
-        study = project.run(repository.root / "studies" / name, source, changes, show=print)
+        study = project.run(repository.root / "studies" / name, source, changes, show=show)
         with outputs.replacing(repository, [output := f"real_data/{name}"]):
             stamps.publish(study, repository.reports / output, title=entry["title"], commit=commit)
     lock.restore_lockfile(repository)
