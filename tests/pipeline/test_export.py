@@ -12,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import ennui
+from ennui.data.table import Source, features
 from ennui.deploy import model, network, nudges
 from ennui.evaluation.folds import Fold
 from ennui.evaluation.nested import Rows
@@ -62,7 +63,8 @@ def rows():
 
 @pytest.fixture(scope="module")
 def study(in_process, rows):
-    return exported(in_process, rows, self_reported=["worry"])
+    sources = {n: Source(column=n, missing=[-999]).model_dump() for n in features(rows)}
+    return exported(in_process, rows, self_reported=["worry"], sources=sources)
 
 
 def test_the_model_takes_no_other_answer_and_no_feature_of_a_few_people(study):
