@@ -171,6 +171,7 @@ stages:
       - seed
       - shuffle
       - approaches
+      - models
       - boosters
       - profiles.${profile}.folds
       - profiles.${profile}.imputation

@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from ennui.core.params import read_yaml, write_yaml
 from ennui.core.template import TEMPLATE
 from ennui.evaluation.folds import scopes
-from ennui.report.model import ModelChapter
+from ennui.report.model import Model
 
 ENTRIES = {
     "knn": {  # under a family's name, and with a candidate that fails
@@ -57,7 +57,7 @@ def test_it_is_searched_selected_audited_and_shown(in_process, shown):
 
     shutil.copytree(TEMPLATE / "data" / "published", study.root / "data" / "published")
     for name in ENTRIES:
-        chapter = ModelChapter(study.root, name)
+        chapter = Model(study.root, name)
         for section in ("title", "chromosome", "progress", "settings", "conclusion"):
             getattr(chapter, section)()
     text = " ".join(shown)

@@ -153,7 +153,7 @@ class Watched:
         path = self.path + ("profiles.standard" if name == "budget" else name)
         if isinstance(value, Section):
             return Watched(value, self.read, f"{path}.")
-        self.read.update(["models", "boosters"] if name == "all_models" else [path])
+        self.read.update(["models", "boosters"] if name in ("all_models", "entry") else [path])
         return value
 
 

@@ -1,7 +1,9 @@
 """A study of format 1, laid out by the commit that released it, opens whole."""
 
+import importlib
 import io
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -89,3 +91,14 @@ def test_edits_and_added_families_are_kept_or_set_aside(old, monkeypatch, caplog
     assert all(name in caplog.text for name in [*aside, kept[0]])
     assert "mine: {depth: 2}" in (old / "set-aside" / "params.yaml").read_text()
     assert "ennui.stage" in (old / "dvc.yaml").read_text()
+
+
+def test_what_an_edited_notebook_of_that_release_calls_still_exists(released):
+    for notebook in released.glob("notebooks/*.ipynb"):
+        cells = read_json(notebook)["cells"]
+        code = "\n".join("".join(c["source"]) for c in cells if c["cell_type"] == "code")
+        [(module, name)] = re.findall(r"from (ennui\S+) import (\w+)", code)
+        chapter = getattr(importlib.import_module(module), name)
+        assert [
+            call for call in re.findall(r"chapter\.(\w+)", code) if not hasattr(chapter, call)
+        ] == []

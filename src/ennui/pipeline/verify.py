@@ -107,7 +107,11 @@ def recompute(study: Study) -> pd.DataFrame:
     """In a folder with no lock file, result or checkpoint, so that nothing can be reused."""
     with TemporaryDirectory() as folder:
         fresh = Study(Path(folder))
-        own = [path.name for glob in ("estimators", "*.py") for path in study.root.glob(glob)]
+        # The user's own estimators: as pickles, modules or packages.
+        paths = (
+            p for glob in ("estimators", "*.py", "*/__init__.py") for p in study.root.glob(glob)
+        )
+        own = [path.relative_to(study.root).parts[0] for path in paths]
         for name in ("params.yaml", study.params.data.path, *own):
             source, target = study.root / name, fresh.root / name
             if not target.resolve().is_relative_to(fresh.root.resolve()):

@@ -16,7 +16,7 @@ APPROACH_LABELS = {number: f"{number}: {name}" for number, name in words.APPROAC
 APPROACH_LABELS[NO_APPROACH] = "its own features"
 
 
-class ModelChapter(Chapter):
+class Model(Chapter):
     def __init__(self, study: str, name: str) -> None:
         super().__init__(study, name)
         self.folder = self.study.search_folder(name)

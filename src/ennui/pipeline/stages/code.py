@@ -1,5 +1,6 @@
 """Write a fingerprint of each stage's code. A stage depends on its own, and on no source file."""
 
+import hashlib
 import pkgutil
 
 from ennui import models
@@ -13,7 +14,8 @@ from ennui.pipeline.fingerprints import fingerprint, imports_of_notebook, source
 def run(study: Study) -> None:
     libraries = sorted((name.removesuffix("-cpu"), number) for name, number in versions().items())
     for name, modules in fitting_code(study).items():
-        write_text(study.results / "code" / name, f"{fingerprint(*modules)} {libraries}\n")
+        own = _own_code(study, name)
+        write_text(study.results / "code" / name, f"{fingerprint(*modules)} {libraries}{own}\n")
     for name, modules in drawing_code(study).items():
         write_text(study.results / "code" / name, f"{fingerprint(*modules)}\n")
 
@@ -41,6 +43,14 @@ def drawing_code(study: Study) -> dict[str, list[str]]:
     ]
     chapters = {f"chapter-{path.stem}": [runner, *imports_of_notebook(path)] for path in notebooks}
     return chapters | {"book": [f"{stages.__name__}.book"]}
+
+
+def _own_code(study: Study, stage: str) -> str:
+    """A hash of the files that define the user's estimators that a stage fits."""
+    fitted = [name for name in study.params.models if stage in (f"search-{name}", "audit")]
+    sources = (models.estimator_sources(study.params.entry(name), study.root) for name in fitted)
+    texts = sorted(path.read_bytes().replace(b"\r\n", b"\n") for own in sources for path in own)
+    return f" {hashlib.sha256(b''.join(texts)).hexdigest()}" if texts else ""
 
 
 def _takes_weights(module: str) -> bool:
