@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 from scipy.special import expit
+from sklearn import config_context
 from sklearn.naive_bayes import GaussianNB
 
 from ennui.models.classifier import probabilities
@@ -58,9 +59,14 @@ def predict(settings: Settings, split: Split) -> Prediction:
 
 
 def reweighted(settings: Settings, split: Split) -> Refit:
+    rows = np.vstack([split.x_train, split.x_test])
+
     def refit(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        model = build(settings, split.seed).fit(split.x_train, split.y_train, weights)
-        return model.predict(split.x_train), model.predict(split.x_test)
+        # The same rows come in each of a thousand rounds, and need no checking.
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            model = build(settings, split.seed).fit(split.x_train, split.y_train, weights)
+            labels = model.predict(rows)
+        return labels[: len(weights)], labels[len(weights) :]
 
     return refit
 
