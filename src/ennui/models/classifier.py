@@ -49,7 +49,9 @@ class ScoringClassifier(ClassifierMixin, BaseEstimator):
         return validate_data(self, X, reset=False, **self._checks())
 
     def _checks(self) -> dict[str, Any]:
-        return {"dtype": np.float64, "ensure_all_finite": "allow-nan" if self.allow_nan else True}
+        """The order in memory decides how sums are rounded, so it is always the search's."""
+        finite = "allow-nan" if self.allow_nan else True
+        return {"dtype": np.float64, "order": "C", "ensure_all_finite": finite}
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
