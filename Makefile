@@ -23,7 +23,7 @@ setup: .venv/installed
 	touch $@
 
 test: .venv/companions
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/companions
 	$(BIN)/ruff check

@@ -406,7 +406,7 @@ stages:
       cmd: python -m ennui.stage companion_chapters ${item}
       deps:
         - results/code/chapter-${item}
-        - notebooks/companions/${item}/${item}.ipynb
+        - notebooks/companions/${item}
         - reports/${item}
       outs:
         - reports/chapters/${item}: *kept

@@ -45,3 +45,8 @@ def random_candidates():
         return [family.effective(family.fixed | draw(space, rng)) for _ in range(count)]
 
     return make
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files start first, so that both workers end together."""
+    items.sort(key=lambda item: item.path.name not in ("test_repro.py", "test_honesty.py"))

@@ -16,11 +16,12 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import ennui
-from ennui import models
 from ennui.evaluation.metrics import METRICS
 from ennui.pipeline import verify
 
 BIN = Path(sys.executable).parent
+# One family of each kind that has a chapter of its own shape. tests/models covers them all.
+OF_THESIS, CHALLENGER = ["tree", "kmeans", "ann", "adaboost"], "stepwise"
 HOSTILE = "<script>alert(1)</script> $x^$ *cost*"
 
 
@@ -47,7 +48,8 @@ def reports(folder):
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
     parent = tmp_path_factory.mktemp("repro")
-    call(parent, "ennui", "run", "--out", "a study", "--profile", "quick")
+    options = ["--profile", "quick", "--models", ",".join([*OF_THESIS, CHALLENGER])]
+    call(parent, "ennui", "run", "--out", "a study", *options)
     return parent / "a study"
 
 
@@ -74,9 +76,8 @@ def copy_of(study, tmp_path):
 def test_every_model_approach_and_protocol_is_scored(study):
     scores = pd.read_csv(study / "reports" / "scores.csv")
     assert list(scores)[:7] == ["protocol", "approach", "model", "metric", "value", "low", "high"]
-    challengers = ["gradient_boosting", "own_baseline", "person_intercepts", "stepwise"]
-    expected = {(m, approach) for m in {*models.names()} - {*challengers} for approach in (1, 2, 3)}
-    expected |= {(m, 0) for m in ("selected", "always_positive", "person_mean", *challengers)}
+    expected = {(model, approach) for model in OF_THESIS for approach in (1, 2, 3)}
+    expected |= {(m, 0) for m in ("selected", "always_positive", "person_mean", CHALLENGER)}
     groups = scores.fillna({"approach": 0}).groupby(["protocol", "metric"])
     protocols = ["known_people", "new_people", "thesis", "thesis_unshuffled"]
     assert set(groups.groups) == {(protocol, m) for protocol in protocols for m in METRICS}
@@ -87,12 +88,12 @@ def test_every_model_approach_and_protocol_is_scored(study):
 
 def test_dvc_shows_the_metrics_and_the_plot(study):
     assert "new_people.auc" in call(study, "dvc", "metrics", "show")
-    assert "label_spreading" in call(study, "dvc", "plots", "show", "--json")
+    assert "kmeans" in call(study, "dvc", "plots", "show", "--json")
 
 
 def test_every_page_says_that_it_is_simulated_and_gives_its_budget(study):
     pages = [*study.glob("reports/**/*.html"), *study.glob("reports/chapters/*.ipynb")]
-    assert len(pages) == 1 + 2 * (3 + 3 + 18 + 3)
+    assert len(pages) == 1 + 2 * (3 + 3 + 5 + 3)
     for page in pages:
         text = page.read_text(encoding="utf-8")
         assert "Simulated data" in text
@@ -190,7 +191,7 @@ def test_forced_stages_write_the_same_bytes_with_another_number_of_workers(study
     study = copy_of(study, tmp_path)
     before, params = reports(study), study / "params.yaml"
     params.write_text(re.sub(r"(?m)^jobs: 0", "jobs: 1", params.read_text()))
-    forced = ["approach2", "approach3", "search@forest", "search@ann", "export", "deployment"]
+    forced = ["approach2", "approach3", "search@tree", "search@ann", "model@ann"]
     assert repro(study, "--force", "--single-item", *forced) == forced
     assert reports(study) == before
     assert repro(study) == []
@@ -199,9 +200,9 @@ def test_forced_stages_write_the_same_bytes_with_another_number_of_workers(study
 def test_a_change_in_the_installed_code_reruns_what_uses_it(own_table, tmp_path, monkeypatch):
     package = shutil.copytree(Path(ennui.__file__).parent, tmp_path / "installed" / "ennui")
     source = package / "report" / "targets.py"
-    source.write_text(source.read_text().replace("style.PLAIN", "style.INK"))
+    source.write_text(source.read_text() + "# edited\n")
     monkeypatch.setenv("PYTHONPATH", str(package.parent))
-    assert repro(copy_of(own_table, tmp_path)) == ["binnings", "book"]
+    assert repro(copy_of(own_table, tmp_path)) == ["binnings"]
 
 
 def test_a_users_table_is_scored_and_is_not_called_simulated(own_table):

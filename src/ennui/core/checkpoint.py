@@ -9,11 +9,11 @@ from importlib.metadata import distributions
 from pathlib import Path
 from typing import TypeVar
 
+from ennui.core.template import PACKAGE
 from ennui.core.writing import write_whole
 
 T = TypeVar("T")
 
-PACKAGE = Path(__file__).parents[1]
 FITTING = [
     "companions",
     "core",

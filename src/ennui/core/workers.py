@@ -34,7 +34,7 @@ def run_all(study: Study, label: str, function: Callable[..., T], tasks: Sequenc
     home = study.unfinished / joblib.hash(label)
     folder = home / joblib.hash([code_fingerprint(), *map(joblib.hash, tasks)])
     if folder.exists():
-        logger.info("Resuming an interrupted run. To start afresh, delete results/unfinished.")
+        logger.info("Resuming an interrupted run. To start afresh, delete %s.", study.unfinished)
     done = checkpoint.load(folder)
     pending = {str(n): task for n, task in enumerate(tasks) if str(n) not in done}
     if address := os.environ.get(SCHEDULER):

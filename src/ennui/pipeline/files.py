@@ -13,6 +13,7 @@ from typing import Any
 from ennui.core.errors import InputError
 from ennui.core.params import read_yaml, yaml_bytes
 from ennui.core.study import input_files, read_json, write_json
+from ennui.core.template import TEMPLATE
 from ennui.core.writing import write_whole
 from ennui.data.formats.files import kind, packing
 from ennui.data.formats.loading import LOADERS
@@ -20,9 +21,6 @@ from ennui.data.formats.loading import LOADERS
 FORMAT = 2
 logger = logging.getLogger("ennui")
 MANIFEST, LOCK, INPUT = ".ennui.json", ".ennui.lock", "input/"
-PACKAGE = Path(__file__).parents[1]
-# A wheel carries the template inside the package. In a checkout, the repository is the template.
-TEMPLATE = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.parents[1]
 COPIED = [
     ".dvcignore",
     ".gitattributes",

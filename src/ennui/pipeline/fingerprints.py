@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 
 import ennui
+from ennui.core.template import PACKAGE
 
-PACKAGE = Path(ennui.__file__).parent
 # No result depends on how files are locked and written, or on how work is spread and resumed.
 PLUMBING = {
     f"ennui.core.{name}"

@@ -39,8 +39,6 @@ def of_stage(name: str, *arguments: str) -> list[str]:
             return of_chapter(chapter)
         case ["companion_chapters", companion]:
             return [f"{kind}/{companion}" for kind in ("chapters", "figures", "tables")]
-        case ["companion", companion, "publish", source]:
-            return [f"{companion}/{source}"]
     return []
 
 
