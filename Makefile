@@ -22,6 +22,9 @@ setup: .venv/installed
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --requirement $<
 	touch $@
 
+# Two workers fill two cores, and more threads in each would only wait.
+test: export OMP_NUM_THREADS = 1
+test: export OPENBLAS_NUM_THREADS = 1
 test: .venv/companions
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 

@@ -134,6 +134,7 @@ def run_page(name, variables):
 @pytest.mark.parametrize("name", [n for n in EXAMPLES if EXAMPLES[n] and n != "library.md"])
 def test_a_pages_examples_run(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(project, "repro", scores_in_process)
     run_page(name, GIVEN.get(name, dict)() or {})
 
 

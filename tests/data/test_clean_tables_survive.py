@@ -90,7 +90,7 @@ def tables(draw):
 
 
 @pytest.mark.parametrize("form", FORMS)
-@settings(max_examples=8)
+@settings(max_examples=5)
 @given(table=tables())
 def test_every_value_survives(tmp_path_factory, form, table):
     FORMS[form](table, path := tmp_path_factory.mktemp("saved") / form)

@@ -7,6 +7,7 @@ from matplotlib import rc_context
 from ennui.core.params import read_yaml, write_yaml
 from ennui.core.study import Study
 from ennui.data.table import Source, features
+from ennui.models.trees import adaboost
 
 ROOT = Path(__file__).parents[2]
 
@@ -17,7 +18,9 @@ def in_process(tmp_path_factory):
 
     class InProcess(Study):
         def stage(self, name, *arguments):
-            importlib.import_module(f"ennui.pipeline.stages.{name}").run(self, *arguments)
+            with pytest.MonkeyPatch.context() as patch:
+                patch.setattr(adaboost, "MOST_ROUNDS", 50)  # its fewest, as rounds are slow
+                importlib.import_module(f"ennui.pipeline.stages.{name}").run(self, *arguments)
 
         def prepare(self):
             for number in (1, 2, 3):

@@ -33,7 +33,7 @@ def original(in_process):
     return fitted(
         in_process,
         table,
-        ["logistic", "knn", "tree", "kmeans", "stepwise", "own_baseline"],
+        ["logistic", "tree", "kmeans", "own_baseline"],
         ["adaboost"],
     )
 

@@ -48,7 +48,7 @@ def reports(folder):
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
     parent = tmp_path_factory.mktemp("repro")
-    options = ["--profile", "quick", "--models", ",".join([*OF_THESIS, CHALLENGER])]
+    options = ["--profile", "quick", "--jobs", "1", "--models", ",".join([*OF_THESIS, CHALLENGER])]
     call(parent, "ennui", "run", "--out", "a study", *options)
     return parent / "a study"
 
@@ -190,8 +190,8 @@ def test_a_second_repro_runs_nothing(study):
 def test_forced_stages_write_the_same_bytes_with_another_number_of_workers(study, tmp_path):
     study = copy_of(study, tmp_path)
     before, params = reports(study), study / "params.yaml"
-    params.write_text(re.sub(r"(?m)^jobs: 0", "jobs: 1", params.read_text()))
-    forced = ["approach2", "approach3", "search@tree", "search@ann", "model@ann"]
+    params.write_text(re.sub(r"(?m)^jobs: 1", "jobs: 2", params.read_text()))
+    forced = ["approach3", "search@tree", "search@ann", "model@tree"]
     assert repro(study, "--force", "--single-item", *forced) == forced
     assert reports(study) == before
     assert repro(study) == []

@@ -10,10 +10,10 @@ from pathlib import Path
 import ennui
 from ennui.core.template import PACKAGE
 
-# No result depends on how files are locked and written, or on how work is spread and resumed.
+# No result depends on how files are found and written, or on how work is spread and resumed.
 PLUMBING = {
     f"ennui.core.{name}"
-    for name in ("checkpoint", "errors", "lock", "threads", "workers", "writing")
+    for name in ("checkpoint", "errors", "lock", "template", "threads", "workers", "writing")
 }
 DATA_FILES = (".csv", ".html")
 
