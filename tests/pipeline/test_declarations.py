@@ -64,7 +64,7 @@ def changed_by(tmp_path):
 
 
 def test_an_edit_reruns_only_the_stages_that_use_it(changed_by, tmp_path):
-    assert changed_by("ennui/core/lock.py") == set()
+    assert changed_by("ennui/core/lock.py") == changed_by("ennui/models/custom/adapter.py") == set()
     assert changed_by("ennui/models/svm/svm.py") == {
         "search-svm",
         "search-adaboost",

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.cluster import KMeans
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
@@ -171,7 +171,7 @@ def test_a_study_keeps_a_model_that_is_only_named(tmp_path):
 
 SCRIPT = """
 import sys
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from ennui.pipeline.model_option import parse
 from helper import LEVEL, level
 
@@ -259,3 +259,10 @@ def test_failures_are_survived_and_recorded(tmp_path):
     assert set(inner_only.predictions["score"]) == {Y[outer.train].mean()}
     with pytest.raises(InputError, match=r"No candidate of coin .* too many rows"):
         outcome(1)
+
+
+def test_a_winner_without_probabilities_gives_the_searchs_scores(tmp_path):
+    entry, split = {"estimator": "sklearn.svm.SVC"}, Split(X[:150], Y[:150], X[150:], 0)
+    [[searched]] = models.ModelSpec.read("svc", entry, tmp_path).family().batch([{}], [split])
+    winner = clone(models.build_estimator("svc", entry, {})).fit(X[:150], Y[:150])
+    np.testing.assert_array_equal(winner.predict_proba(X[150:])[:, 1], searched.score)

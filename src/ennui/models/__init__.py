@@ -87,7 +87,8 @@ def build_estimator(
 ) -> Any:
     """A winner as an unfitted scikit-learn classifier.
 
-    A user's own comes in a Pipeline with the imputer and the scaler that it was searched with.
+    A user's own comes in a Pipeline with the imputer and the scaler that it was searched with,
+    and its `predict_proba` gives the study's scores.
 
     Args:
         name: The model's name in params.yaml.
@@ -100,7 +101,8 @@ def build_estimator(
         return get_family(name).build(settings, seed)
     from ennui.models.custom import adapter, entries
 
-    return adapter.as_family(name, *entries.read(name, entry, root)).build(settings, seed)
+    family = adapter.as_family(name, *entries.read(name, entry, root))
+    return adapter.with_scores(family.build(settings, seed))
 
 
 def estimator_sources(entry: Settings, root: Path) -> list[Path]:

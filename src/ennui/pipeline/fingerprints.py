@@ -15,6 +15,7 @@ PLUMBING = {
     f"ennui.core.{name}"
     for name in ("checkpoint", "errors", "lock", "template", "threads", "workers", "writing")
 }
+CUSTOM = "ennui.models.custom"  # imported only for a user's own estimator, whose stages name it
 DATA_FILES = (".csv", ".html")
 
 
@@ -32,7 +33,8 @@ def source_files(modules: Iterable[str]) -> set[Path]:
     while pending:
         if (module := pending.pop()) not in seen and module not in PLUMBING and _path(module):
             seen.add(module)
-            pending += [module.rpartition(".")[0], *_imports(module)]
+            used = [n for n in _imports(module) if CUSTOM in module or CUSTOM not in n]
+            pending += [module.rpartition(".")[0], *used]
     return {file for module in seen for file in _files(module)}
 
 

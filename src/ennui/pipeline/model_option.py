@@ -112,7 +112,7 @@ def _chosen(name: str, model: Any) -> ChosenModel:
     if not hasattr(estimator, "fit"):
         raise InputError(
             f"In models, {model!r} is not a family's name, an import path, a scikit-learn "
-            "estimator or a pair of an estimator and its space."
+            "estimator or a pair of an estimator and one dict, its space."
         )
     estimator = entries.instantiate(estimator, {}) if isinstance(estimator, type) else estimator
     return ChosenModel(name, *entries.write(name, entries.checked(estimator, space)))

@@ -40,6 +40,8 @@ def as_changes(options: Mapping[str, Any]) -> dict[str, Any]:
     }
     for name in given.keys() & LISTS:
         given[name] = given[name] if isinstance(given[name], list) else [given[name]]
+    if len(given.get("scale", [0, 1])) != 2:
+        raise InputError("The scale needs its two ends, as in scale=(1, 7).")
     if len(given.get("order", [])) == 1:
         given["order"] = [answer.strip() for answer in str(given["order"][0]).split(",")]
     if "positive" in given:

@@ -204,7 +204,10 @@ class StudyResults:
         if own.empty or not own["model"].isin(known).all():
             raise self._unfinished(f"winner of {name!r} for its params.yaml")
         if approach is not None and (own := own[own["approach"] == approach]).empty:
-            raise InputError(f"{name!r} has no approach {approach!r} here. Leave out `approach`.")
+            raise InputError(
+                f"{name!r} has no approach {approach!r} here. The thesis's models have 1, 2 and 3; "
+                "for any other, and for 'selected', leave out `approach`."
+            )
         best = pick(own, "scope", by="picked_by").iloc[0]
         return best["model"], int(best["approach"]), json.loads(best["settings"])
 

@@ -17,6 +17,7 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.utils import get_tags
 
 from ennui.core.errors import describe
+from ennui.models.classifier import probabilities
 from ennui.models.custom.entries import as_plain, is_plain
 from ennui.models.estimators import configured
 from ennui.models.family import Family, Prediction, Split, one_by_one
@@ -64,6 +65,19 @@ class ImputingPipeline(Pipeline):
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self.steps[0][1], "statistics_") or super().__sklearn_is_fitted__()
+
+
+class ScoringPipeline(ImputingPipeline):
+    """Its `predict_proba` is the study's score of a model that has none: a ranking from 0 to 1."""
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return probabilities(np.asarray(_without_probabilities(self, X), float))
+
+
+def with_scores(model: Any) -> Any:
+    if hasattr(model, "predict_proba"):
+        return model
+    return ScoringPipeline(model.steps if isinstance(model, Pipeline) else [("model", model)])
 
 
 def with_preprocessing(model: Any) -> Any:
@@ -117,6 +131,10 @@ def _fit_predict(model: Any, split: Split) -> Prediction:
 def _scores(model: Any, x: Any) -> Any:
     if hasattr(model, "predict_proba"):
         return np.asarray(model.predict_proba(x))[:, 1]
+    return _without_probabilities(model, x)
+
+
+def _without_probabilities(model: Any, x: Any) -> Any:
     if hasattr(model, "decision_function"):
         # As steep at 0 as the logistic function, which would round large margins into ties.
         return 0.5 + np.arctan(np.asarray(model.decision_function(x), float) * np.pi / 4) / np.pi

@@ -8,7 +8,7 @@ from ennui.core.checkpoint import versions
 from ennui.core.study import Study
 from ennui.core.writing import write_text
 from ennui.pipeline import stages
-from ennui.pipeline.fingerprints import fingerprint, imports_of_notebook, source_files
+from ennui.pipeline.fingerprints import CUSTOM, fingerprint, imports_of_notebook, source_files
 
 
 def run(study: Study) -> None:
@@ -25,12 +25,14 @@ def fitting_code(study: Study) -> dict[str, list[str]]:
     names = [module.name for module in pkgutil.iter_modules(stages.__path__)]
     code = {name: [f"{stages.__name__}.{name}"] for name in names}
     families = models.modules()
+    own = [name for name, entry in study.params.models.items() if models.is_custom(entry)]
+    families = families | dict.fromkeys(own, f"{CUSTOM}.adapter")
     listed = [families[name] for name in study.params.all_models if name in families]
     boostable = [module for module in listed if _takes_weights(module)]
     for name in study.params.all_models:
-        own = [families[name]] if name in families else []
+        family = [families[name]] if name in families else []
         bases = boostable if name in study.params.boosters else []
-        code[f"search-{name}"] = [*code["search"], *own, *bases]
+        code[f"search-{name}"] = [*code["search"], *family, *bases]
     code["targets"] += [families["svm"]]
     code["audit"] += listed
     return code
