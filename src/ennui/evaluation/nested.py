@@ -47,9 +47,8 @@ class Rows:
         table = self.x if self.kept is None else self.x[self.kept[fold.name]]
         x = table.to_numpy(float)
         x_train, x_test = np.ascontiguousarray(x[train]), np.ascontiguousarray(x[fold.test])
-        people = self.people
-        by_side = (None, None) if people is None else (people[train], people[fold.test])
-        return Split(x_train, self.y[train], x_test, seed, *by_side, feature_names=list(table))
+        people = [None if self.people is None else self.people[rows] for rows in (train, fold.test)]
+        return Split(x_train, self.y[train], x_test, seed, people[0], people[1], list(table))
 
     def space(self, family: Family, folds: list[Fold]) -> Space:
         """The family's genes, for the largest of the folds' training sets."""
