@@ -159,6 +159,15 @@ def test_a_follow_up_lends_its_question_nothing(tmp_path, save, wrap):
     assert [feature(tmp_path, "boredom", question=q)[0] for q in ("calm?", "much")] == [0, 3]
 
 
+def test_a_box_for_free_text_is_no_rival_unless_it_holds_numbers(tmp_path, save):
+    rating, why = (json.dumps({"esm_type": n, "esm_title": f"Type {n}?"}) for n in (4, 1))
+    save("esms", "esm_json esm_user_answer", (1, why, "rain"), (2, rating, 3))
+    assert feature(tmp_path, "boredom")[0] == 3
+    save("esms", "esm_json esm_user_answer", (1, why, "40"), (2, rating, 3))
+    with pytest.raises(InputError, match="--question"):
+        feature(tmp_path, "boredom")
+
+
 def test_ids_are_as_written_but_for_a_floats_zero(tmp_path):
     ids = ["NA", "None", "007", "7", "7.0"]
     rows = [f"{name},{T + n * 1000 * HOUR},3\n" for n, name in enumerate(ids)]

@@ -14,7 +14,11 @@ def to_question(answers: pd.DataFrame, words: str | None) -> pd.DataFrame:
     """The answers to the one question that has these words, or else to the only one."""
     asked = answers["question"].map(tidy).astype("str")
     fitting = asked[asked == tidy(words)] if words else asked
-    if words and fitting.empty:
+    if not words:  # Prose in a box for free text is no rating, where another question is one.
+        typed = answers["answer"].str.fullmatch(r"[\d.,-]+").groupby(asked).transform("mean")
+        rated = asked[~answers["free_text"] | (typed >= 0.5)]
+        fitting = asked if rated.empty else rated
+    elif fitting.empty:
         fitting = asked[asked.str.contains(tidy(words), regex=False)]
     if fitting.nunique() > 1 or (words and fitting.empty):
         named = "; ".join(repr(q[:80]) for q in asked.value_counts().index[:MOST_NAMED])

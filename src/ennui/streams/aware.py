@@ -29,6 +29,7 @@ CHARGING, FULL, FIRST_IOS_FULL = 2, 5, 3  # battery statuses; 3 is also Android'
 ANSWERED, LIKERT = 2, 4  # an esm_status, and an esm_type
 G, FAR = 9.81, 5.0  # Core Motion's unit in m/s², and Android's usual cm when nothing is near
 PLATFORMS = {"android": ANDROID, "ios": IOS, "iphone": IOS}
+FREE_TEXT = 1  # an esm_type
 QUESTION = ["esm_title", "esm_instructions"]
 AXES = [f"double_values_{axis}" for axis in range(3)]
 
@@ -209,6 +210,7 @@ def answers(rows: LogRows, zone: str, asked: pd.Series) -> pd.DataFrame:
         "time": answered.where(answered > 0, asked),
         "question": question.mask(question == "", rows.words("esm_json").astype("str")),
         "answer": answer,
+        "free_text": field("esm_type") == str(FREE_TEXT),
     }
     untouched = (field("esm_type") == str(LIKERT)) & answer.str.fullmatch(r"0([.,]0*)?")
     is_answered = rows.numbers("esm_status").fillna(ANSWERED) == ANSWERED

@@ -53,7 +53,7 @@ class Log:
 
     events: pd.DataFrame  # time, kind, device (a row of `devices`) and value
     devices: pd.DataFrame  # person and device, as text
-    answers: pd.DataFrame  # person, time, question and answer
+    answers: pd.DataFrame  # person, time, question, answer, and whether that is free text
     rows: dict[str, int] = field(default_factory=dict)  # of each table that was used
     left_out: dict[str, int] = field(default_factory=dict)  # by reason
     unused: list[str] = field(default_factory=list)  # files and tables

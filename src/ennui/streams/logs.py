@@ -25,7 +25,13 @@ UNNAMED = "unnamed"  # the person of a table with no ids
 WHOLE = r"^(\d+)\.0+$"  # the id 201, once it has been through a column of floats
 CALLS = [KIND["call_in"], KIND["call_out"]]
 EVENTS = {"time": "int64", "kind": "int8", "device": "int32", "value": "float64"}
-ANSWERS = {"time": "int64", "device": "int32", "question": "str", "answer": "str"}
+ANSWERS = {
+    "time": "int64",
+    "device": "int32",
+    "question": "str",
+    "answer": "str",
+    "free_text": "bool",
+}
 
 LIMITS = np.full((len(KIND), 2), [-np.inf, np.inf])
 LIMITS[: len(READINGS)] = np.clip(

@@ -26,4 +26,6 @@ def read(rows: LogRows, apps: Apps, time: pd.Series) -> tuple[pd.DataFrame, pd.D
         apps.events(rows.where(kind == NOTIFICATION).words("value")),
     ]
     given = {"question": answers.words("question"), "answer": answers.words("value")}
-    return pd.concat(events), pd.DataFrame(given, dtype="str").assign(time=time[kind == ANSWER])
+    return pd.concat(events), pd.DataFrame(given, dtype="str").assign(
+        time=time[kind == ANSWER], free_text=False
+    )
