@@ -74,7 +74,8 @@ def killed_again_and_again(study: Path) -> str:
     while True:
         with run(study) as process, suppress(subprocess.TimeoutExpired):
             if process.wait(rng.uniform(5, 30)):
-                raise SystemExit(f"The run failed after {kills} kills.")
+                log = (study / "results" / "run.log").read_text(encoding="utf-8")
+                raise SystemExit(f"The run failed after {kills} kills:\n{log[-2000:]}")
             return f"killed {kills} times"
         kills += 1
 

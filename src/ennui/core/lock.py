@@ -38,6 +38,10 @@ def restore_lockfile(study: Study) -> None:
         if not LAST_LINE.search(found) or found.count(b" cmd: ") < kept.count(b" cmd: "):
             shutil.copy2(spare, lock)
     spare.unlink(missing_ok=True)
+    # DVC's list of the paths in use is written in place too, and cut short it stops every run.
+    in_use = study.root / ".dvc" / "tmp" / "rwlock"
+    if in_use.exists() and not in_use.read_bytes().endswith(b"}"):
+        in_use.unlink()
 
 
 def _sweep(study: Study) -> None:
