@@ -21,7 +21,7 @@ from ennui.evaluation.folds import assign, scopes
 from ennui.evaluation.intervals import auc_of
 from ennui.evaluation.metrics import auc
 from ennui.evaluation.nested import Rows, refitted
-from ennui.report.page.verdict import NO, YES, answer
+from ennui.report.verdict import NO, YES, answer
 from ennui.search.genetic import Evolution
 
 COHORTS, FRESH, EVER_POSITIVE = 40, 10, 9

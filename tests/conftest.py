@@ -1,9 +1,16 @@
+import ast
+import io
+import json
 import os
+from contextlib import redirect_stdout
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from hypothesis import settings
+from matplotlib import rc_context
+from PIL import Image
 from sklearn.datasets import make_classification
 from sklearn.preprocessing import minmax_scale
 
@@ -50,3 +57,48 @@ def random_candidates():
 def pytest_collection_modifyitems(items):
     """The slowest files start first, so that both workers end together."""
     items.sort(key=lambda item: item.path.name not in ("test_repro.py", "test_honesty.py"))
+
+
+@pytest.fixture
+def run_cells(monkeypatch, tmp_path):
+    """Run a notebook's cells in this process, on a study. Gives its `variables`, all the `text`
+    that it showed, its `figures`, and the folder `out` that it saved them in."""
+    from ennui.plots import render
+    from ennui.report import page
+
+    def run(notebook, study=ROOT, **parameters):
+        texts, figures, variables = [], [], {}
+
+        def display(shown, **options):
+            shown = shown if options.get("raw") else {"text/plain": str(shown)}
+            texts.extend(text for kind, text in shown.items() if kind.startswith("text"))
+
+        def lay_out(figure, note):
+            figures.append(figure)
+            return figure.bbox_inches
+
+        out = tmp_path / "chapters" / Path(notebook).stem
+        with (
+            monkeypatch.context() as patch,
+            rc_context({"backend": "agg"}),
+            redirect_stdout(io.StringIO()) as printed,
+        ):
+            patch.chdir(study)
+            patch.setenv(page.OUT, str(out))
+            patch.setattr(page, "display", display)
+            patch.setattr(render, "lay_out", lay_out)  # drawing is slow, and test_page.py's job
+            patch.setattr(render, "image", lambda *_: Image.new("RGB", (2, 2)))
+            patch.setattr(render, "pdf", lambda *_: b"")
+            for cell in json.loads((ROOT / "notebooks" / notebook).read_bytes())["cells"]:
+                if cell["cell_type"] == "code":
+                    code = ast.parse("".join(cell["source"]))
+                    last = code.body.pop() if isinstance(code.body[-1], ast.Expr) else None
+                    exec(compile(code, notebook, "exec"), variables)
+                    if last and (value := eval(ast.unparse(last), variables)) is not None:
+                        texts.append(getattr(value, "_repr_html_", value.__repr__)())
+                    if "parameters" in cell["metadata"].get("tags", []):
+                        variables |= parameters
+        text = "\n".join([*texts, printed.getvalue()])
+        return SimpleNamespace(variables=variables, text=text, figures=figures, out=out)
+
+    return run

@@ -8,6 +8,7 @@ _HOMES = {
     "run": "ennui.api",
     "check": "ennui.api",
     "load": "ennui.pipeline.results",
+    "Report": "ennui.report.page",
     "windows": "ennui.streams.table",
     "predict": "ennui.deploy.scoring",
     "GeneticSearchCV": "ennui.search.search_cv",

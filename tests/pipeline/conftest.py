@@ -63,7 +63,7 @@ def shown(monkeypatch):
     def display(data, **options):
         texts.extend(text for kind, text in data.items() if kind.startswith("text"))
 
-    for module in ("page.chapter", "exploration"):
+    for module in ("chapter", "exploration"):
         monkeypatch.setattr(f"ennui.report.{module}.display", display)
     with rc_context():
         yield texts

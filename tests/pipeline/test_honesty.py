@@ -12,7 +12,7 @@ from ennui.data.simulate import simulate
 from ennui.data.table import features
 from ennui.evaluation.folds import scopes
 from ennui.pipeline.stages.prepared import load_rows
-from ennui.report.page.verdict import verdicts
+from ennui.report.verdict import verdicts
 
 
 def fitted(in_process, table, *families, **options):

@@ -11,7 +11,7 @@ from ennui.core.study import read_json, write_json
 from ennui.evaluation.scoring import score_one
 from ennui.pipeline.book.numbers import headline_numbers
 from ennui.plots import dots, style, words
-from ennui.report.page import latex, stored, verdict
+from ennui.report import latex, stored, verdict
 
 ROOT = Path(__file__).parents[2]
 

@@ -9,7 +9,7 @@ from matplotlib.text import Text
 
 from ennui.core.study import Study
 from ennui.plots import style
-from ennui.report.page.chapter import Chapter
+from ennui.report.chapter import Chapter
 
 pytestmark = pytest.mark.filterwarnings("error:Glyph")  # matplotlib's warning of a box
 STEPS, SLEEP = "걸음 수", "การนอน"

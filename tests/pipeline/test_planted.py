@@ -11,10 +11,10 @@ from matplotlib.collections import Collection, QuadMesh
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
+from ennui.report import chapter
 from ennui.report.approach import Approach
 from ennui.report.audit import Audit
 from ennui.report.exploration import Exploration
-from ennui.report.page import chapter
 from ennui.report.preparation import Preparation
 from ennui.report.targets import Targets
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ennui.report.page import privacy
+from ennui.report import privacy
 
 PERSON = pd.Series(np.arange(600) // 20)
 QUARTILES = [0.25, 0.5, 0.75]

@@ -7,6 +7,10 @@ from difflib import get_close_matches
 class InputError(ValueError):
     """Something the user can mend. The message names the cause and the cure."""
 
+    def _render_traceback_(self) -> list[str]:
+        """A notebook shows only the message."""
+        return [str(self)]
+
 
 def suggest(name: str, choices: Iterable[str]) -> str:
     """The cure for a misspelt name."""

@@ -61,6 +61,13 @@ class Study:
         return f"boosters/{model}" if model in self.params.boosters else f"models/{model}"
 
 
+def enclosing_study() -> Path:
+    """The study or the repository that the working directory lies in, or else that directory."""
+    here = Path.cwd()
+    studies = (p for p in (here, *here.parents) if (p / "params.yaml").is_file())
+    return next((p for p in studies if (p / "notebooks").is_dir()), here)
+
+
 def input_files(source: Path) -> list[Path]:
     return sorted(p for p in source.rglob("*") if p.is_file()) if source.is_dir() else [source]
 

@@ -16,11 +16,14 @@ import pandas as pd
 from ennui import models
 from ennui.core.errors import InputError, suggest
 from ennui.core.params import Params
-from ennui.core.study import NO_APPROACH, Study
-from ennui.evaluation.folds import Fold, Scope, sample, scopes
+from ennui.core.study import NO_APPROACH, Study, enclosing_study
+from ennui.data.sources import read
+from ennui.data.table import Reading, features
+from ennui.evaluation.folds import Fold, Scope, assign, sample, scopes
 from ennui.evaluation.scoring import answered, pick
 from ennui.pipeline.files import MANIFEST
 from ennui.pipeline.stages.prepared import rows_for
+from ennui.pipeline.stages.table import describe
 
 SELECTED = "selected"
 KEYS = ["model", "approach", "scope"]  # which search a row is from
@@ -54,12 +57,42 @@ class StudyResults:
     @cached_property
     def rows(self) -> pd.DataFrame:
         """The clean table: `person`, `time`, `rating` and the features."""
-        return self._load("table/rows").rename_axis("row")
+        rows = self.result("table/rows") if self._has("table") else self._reading.table
+        return rows.rename_axis("row")
+
+    @cached_property
+    def features(self) -> pd.DataFrame:
+        """`rows` without the person, the time and the rating."""
+        return features(self.rows)
+
+    @cached_property
+    def about(self) -> dict[str, Any]:
+        """How the table was read: its `scale`, `removals`, `encoded` and `derived` columns."""
+        if self._has("table"):
+            return self.facts("table/about")
+        return json.loads(json.dumps(describe(self._reading, self.params.data)))
+
+    @property
+    def simulated(self) -> bool:
+        return self.about["simulated"]
+
+    @property
+    def like_thesis(self) -> bool:
+        """Whether the table is of the thesis's kind, so that its published numbers apply."""
+        return self.about["boredomapp"]
+
+    @cached_property
+    def _reading(self) -> Reading:
+        """The input, read here, so that the first chapters need no run."""
+        return read(self.folder / self.params.data.path, self.params.data)
 
     @cached_property
     def folds(self) -> pd.DataFrame:
         """Each row's `person`, its class, and the fold that tests it in each way of splitting."""
-        return self._load("folds").rename_axis("row")
+        if self._has("folds.parquet"):
+            return self.result("folds").rename_axis("row")
+        params, rows = self.params, self.rows.rename_axis(None)
+        return assign(rows, params.threshold, params.budget.folds, params.seed).rename_axis("row")
 
     @cached_property
     def scores(self) -> pd.DataFrame:
@@ -75,15 +108,15 @@ class StudyResults:
     @cached_property
     def winners(self) -> pd.DataFrame:
         """The best candidate of each search, and whether it was `selected` among the models."""
-        return _tidy(self._load("selection/winners"))
+        return _tidy(self.result("selection/winners"))
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
         """Every test row's `score` from each model, the selected one and the baselines."""
         found = pd.concat(
-            [*self._of_each_search("predictions"), self._load("selection/predictions")]
+            [*self._of_each_search("predictions"), self.result("selection/predictions")]
         )
-        return _tidy(answered(found, self._load("folds")))
+        return _tidy(answered(found, self.result("folds")))
 
     def model(
         self,
@@ -166,7 +199,7 @@ class StudyResults:
     @cached_property
     def _protocols(self) -> dict[str, list[tuple[Scope, Fold]]]:
         found: dict[str, list[tuple[Scope, Fold]]] = {}
-        for scope in scopes(self._load("folds"), self.params.shuffle):
+        for scope in scopes(self.folds, self.params.shuffle):
             for protocol, folds in scope.tests.items():
                 found.setdefault(protocol, []).extend((scope, fold) for fold in folds)
         return found
@@ -191,7 +224,7 @@ class StudyResults:
     def _winner(
         self, name: str, approach: int | None, scope: Scope
     ) -> tuple[str, int, dict[str, Any]]:
-        winners = self._load("selection/winners").query("scope == @scope.name")
+        winners = self.result("selection/winners").query("scope == @scope.name")
         known = [SELECTED, *self.params.all_models]
         if name not in known:
             raise InputError(f"The study has no model {name!r}. {suggest(str(name), known)}")
@@ -213,12 +246,25 @@ class StudyResults:
 
     def _of_each_search(self, table: str) -> list[pd.DataFrame]:
         return [
-            self._load(f"{self._study.search_folder(m)}/{table}") for m in self.params.all_models
+            self.result(f"{self._study.search_folder(m)}/{table}") for m in self.params.all_models
         ]
 
-    def _load(self, name: str) -> pd.DataFrame:
+    def result(self, name: str) -> pd.DataFrame:
+        """Any table that a stage stored in results/, such as "targets/grid"."""
         with self._needing(f"results/{name}.parquet"):
             return self._study.load(name)
+
+    def facts(self, name: str) -> Any:
+        """Any JSON file that a stage stored in results/, such as "audit/audit"."""
+        with self._needing(f"results/{name}.json"):
+            return self._study.load_json(name)
+
+    def published(self, name: str) -> pd.DataFrame:
+        """One of the thesis's own tables, from data/published/."""
+        return pd.read_csv(self.folder / "data" / "published" / f"{name}.csv")
+
+    def _has(self, name: str) -> bool:
+        return (self._study.results / name).exists()
 
     @contextmanager
     def _needing(self, what: str) -> Iterator[None]:
@@ -231,7 +277,7 @@ class StudyResults:
         is_repository = (
             not (self.folder / MANIFEST).exists() and (self.folder / "dvc.yaml").exists()
         )
-        command = "dvc repro" if is_repository else f"ennui run --out {quote(str(self.folder))}"
+        command = "make" if is_repository else f"ennui run --out {quote(str(self.folder))}"
         return InputError(f"The study has no {what} yet. Run `{command}` to compute it.")
 
 
@@ -244,11 +290,12 @@ def _tidy(table: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
-def load(folder: str | PathLike[str] = ".") -> StudyResults:
-    """Open a study that `ennui run` made. Nothing is computed or written.
+def load(folder: str | PathLike[str] | None = None) -> StudyResults:
+    """Open a study that `ennui run` made. Nothing is fitted or written.
 
     Args:
-        folder: The study's folder, which holds its params.yaml.
+        folder: The study's folder, which holds its params.yaml. By default, the study that the
+            working directory lies in.
 
     Returns:
         The study, with `rows`, `folds`, `scores`, `trials`, `winners` and `predictions` as
@@ -263,7 +310,7 @@ def load(folder: str | PathLike[str] = ".") -> StudyResults:
         >>> study.scores.query("protocol == 'new_people' and metric == 'auc'")
         >>> study.model("svm", approach=1)
     """
-    root = Path(folder).expanduser().absolute()
+    root = enclosing_study() if folder is None else Path(folder).expanduser().absolute()
     if not (root / "params.yaml").is_file():
         raise InputError(
             f"{root} is not a study: it has no params.yaml. Make one with `ennui run --out DIR`."

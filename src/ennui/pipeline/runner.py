@@ -1,77 +1,51 @@
 """Run a notebook through papermill, so that the same inputs give the same bytes."""
 
-from __future__ import annotations
-
-import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
 
-from jupyter_client.kernelspec import KernelSpecManager
-from jupyter_client.manager import KernelManager
+import nbformat
+import papermill
 
 from ennui.core.errors import InputError
-from ennui.core.writing import write_text
-
-if TYPE_CHECKING:
-    import nbformat
-
-KERNEL_OPTIONS = [
-    "--IPKernelApp.exec_lines=import gc; gc.set_threshold(100_000)",
-    "--IPKernelApp.exec_lines=import pandas, matplotlib.figure",
-    "--HistoryManager.hist_file=:memory:",
-]
+from ennui.pipeline.kernel import fresh_kernel
 
 
-@contextmanager
-def _own_kernel(folder: Path) -> Iterator[KernelManager]:
-    """With no folder of kernels to look in, Jupyter starts the interpreter that it runs in."""
-    with TemporaryDirectory() as private:
-        # Another program can take a port between its choice and its use. Windows has only ports.
-        sockets = {} if os.name == "nt" else {"transport": "ipc", "ip": f"{private}/kernel"}
-        kernel = KernelManager(
-            kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
-            client_class="jupyter_client.asynchronous.AsyncKernelClient",
-            **(sockets or {"transport_encryption": "auto"}),
+def run_notebook(
+    source: Path, parameters: Mapping[str, object], environment: Mapping[str, str]
+) -> tuple[nbformat.NotebookNode, set[Path]]:
+    """The executed notebook, and the files and folders that it read."""
+    try:
+        nbformat.read(source, as_version=4)
+    except (ValueError, nbformat.ValidationError):
+        raise InputError(f"{source.name} is not a notebook that Jupyter can open") from None
+    known = papermill.inspect_notebook(source) if parameters else {}
+    if unknown := parameters.keys() - known.keys():
+        raise InputError(
+            f"{source.name} has no parameter {min(unknown)}. It takes {', '.join(known) or 'none'}"
         )
-        kernel.start_kernel(cwd=str(folder), extra_arguments=KERNEL_OPTIONS)
-        try:
-            yield kernel
-        finally:
-            kernel.shutdown_kernel(now=True)
-
-
-def run_notebook(source: Path, target: Path, parameters: dict[str, str]) -> None:
-    with _own_kernel(source.parent) as kernel:
-        # Imported only now, while the kernel does its own imports on another core.
-        import nbformat
-        import papermill
-
-        known = papermill.inspect_notebook(source)
-        if unknown := parameters.keys() - known.keys():
-            raise InputError(
-                f"{source.name} has no parameter {min(unknown)}. It takes {', '.join(known)}."
-            )
-        values = {name: int(v) if v.isdecimal() else v for name, v in parameters.items()}
+    with fresh_kernel(source.parent, environment) as kernel:
         try:
             notebook = papermill.execute_notebook(
-                source, None, values, kernel_name="python3", km=kernel, progress_bar=False
+                source,
+                None,
+                dict(parameters),
+                kernel_name="python3",
+                language="python",
+                km=kernel,
+                progress_bar=False,
             )
         except papermill.PapermillExecutionError as error:
             raise InputError(
-                f"The chapter {target.stem} failed in cell {error.exec_count} of {source.name}: "
-                f"{error.ename}: {error.evalue}"
+                f"cell {error.exec_count} of {source.name}: {error.ename}: {error.evalue}"
             ) from None
-    write_text(target, nbformat.writes(_steady(notebook)) + "\n")
+        return _steady(notebook), kernel.paths_read()
 
 
 def _steady(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
     """Take out times, random ids and paths. Warnings name paths, so they go to the terminal."""
     notebook.metadata = {
-        "kernelspec": notebook.metadata.kernelspec,
+        "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
         "language_info": {"name": "python"},
     }
     for number, cell in enumerate(notebook.cells):
@@ -80,4 +54,17 @@ def _steady(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
         for output in [o for o in cell.get("outputs", []) if o.get("name") == "stderr"]:
             sys.stderr.write(output.text)
             cell.outputs.remove(output)
+        if "outputs" in cell:
+            cell.outputs = _with_joined_streams(cell.outputs)
     return notebook
+
+
+def _with_joined_streams(outputs: list[nbformat.NotebookNode]) -> list[nbformat.NotebookNode]:
+    """A kernel sends what is printed in pieces, cut by a timer."""
+    joined: list[nbformat.NotebookNode] = []
+    for output in outputs:
+        if joined and output.output_type == joined[-1].output_type == "stream":
+            joined[-1].text += output.text
+        else:
+            joined.append(output)
+    return joined

@@ -5,18 +5,20 @@ from typing import Any
 
 import matplotlib as mpl
 import matplotlib.style
+from matplotlib import cycler
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
 WIDTH = 8.0  # inches
-DPI = 120
+DPI = 300  # of saved figures
 FONT, FONT_SIZE = "DejaVu Sans", 10
-PDF_FONTS = 3  # 42 embeds TrueType, which some publishers ask for; it takes longer
 LONGEST_LABEL = 48
 
 INK, GREY, PALE = "#222222", "#777777", "#c4c4c4"
 PLAIN = "#5b7c99"  # for data that belong to no protocol or approach
+PALETTE = [PLAIN, "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#0072B2", "#56B4E9", INK]
+CLASS_COLOURS = {"negative": PLAIN, "positive": "#D55E00"}
 PROTOCOL_COLOURS = {
     "thesis": "#E69F00",
     "thesis_unshuffled": "#56B4E9",
@@ -33,7 +35,13 @@ def apply() -> None:
         {
             "text.parse_math": False,
             "font.family": FONT,
-            "pdf.fonttype": PDF_FONTS,
+            "pdf.fonttype": 42,  # TrueType
+            "figure.figsize": (WIDTH, 3),
+            "figure.constrained_layout.use": True,
+            "figure.labelsize": FONT_SIZE,
+            "axes.prop_cycle": cycler(color=PALETTE),
+            "legend.frameon": False,
+            "legend.title_fontsize": 0.92 * FONT_SIZE,
             **dict.fromkeys(["font.size", "axes.labelsize", "axes.titlesize"], FONT_SIZE),
             **dict.fromkeys(
                 ["xtick.labelsize", "ytick.labelsize", "legend.fontsize"], 0.92 * FONT_SIZE
@@ -48,7 +56,7 @@ def apply() -> None:
 
 
 def canvas(height: float, rows: int = 1, columns: int = 1, **options: Any) -> tuple[Figure, Any]:
-    figure = Figure(figsize=(WIDTH, height), dpi=DPI, layout="constrained")
+    figure = Figure(figsize=(WIDTH, height), layout="constrained")
     return figure, figure.subplots(rows, columns, **options)
 
 

@@ -6,9 +6,8 @@ from collections.abc import Iterable
 import pandas as pd
 
 from ennui.core import wording
-from ennui.core.params import Search
+from ennui.core.params import Params, Search
 from ennui.core.scores import best_on_rows, model_name
-from ennui.core.study import Study
 
 PROTOCOLS = {
     "thesis": "rows shuffled",
@@ -47,9 +46,9 @@ def count(number: float, noun: str) -> str:
     return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
 
 
-def positive_class(study: Study) -> str:
-    answer = study.params.data.positive
-    return wording.positive_class(answer and text(answer), study.params.threshold)
+def positive_class(params: Params) -> str:
+    answer = params.data.positive
+    return wording.positive_class(answer and text(answer), params.threshold)
 
 
 def protocols(shuffle: bool, scores: pd.DataFrame) -> dict[str, str]:
@@ -156,11 +155,10 @@ def search_size(search: Search) -> str:
     return f"{search.generations} generations of {search.population} individuals{floor}"
 
 
-def provenance(study: Study) -> str:
+def provenance(params: Params, simulated: bool) -> str:
     """Where the data come from, and how hard the models were tuned."""
-    params = study.params
     folds, source = params.budget.folds, f"**Data:** {text(params.credit or 'a table of ratings')}."
-    if study.load_json("table/about")["simulated"]:
+    if simulated:
         source = "**Simulated data.** Nothing here confirms or refutes a result of the thesis."
     return (
         f"> {source}\n>\n> **Budget:** profile {text(params.profile)}, with {folds.rows} folds of "

@@ -1,1 +1,1 @@
-"""One module for each chapter, and the book that binds them."""
+"""What goes on a page: figures and tables, computed sentences and the privacy rules."""

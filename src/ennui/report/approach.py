@@ -8,8 +8,8 @@ from ennui.data.table import FEWEST_PEOPLE, features
 from ennui.evaluation.approaches.scaling import as_prepared
 from ennui.plots import style
 from ennui.plots.words import APPROACHES, count, listed
-from ennui.report.page import privacy
-from ennui.report.page.chapter import Chapter
+from ennui.report import privacy
+from ennui.report.chapter import Chapter
 
 MOST_DRAWN = 25
 

@@ -6,8 +6,8 @@ import pandas as pd
 from ennui.core.study import NO_APPROACH
 from ennui.data.table import FEWEST_PEOPLE
 from ennui.plots import dots, style, words
-from ennui.report.page import evidence, verdict
-from ennui.report.page.chapter import Chapter
+from ennui.report import evidence, verdict
+from ennui.report.chapter import Chapter
 
 MOST_FEATURES = 12
 SMALL_FOLD = f"a fold has fewer than {FEWEST_PEOPLE} people"

@@ -5,8 +5,8 @@ import pandas as pd
 from ennui.core.params import Search
 from ennui.core.study import GUESSES, NO_APPROACH, read_json
 from ennui.plots import dots, style, words
-from ennui.report.page import stored
-from ennui.report.page.chapter import Chapter
+from ennui.report import stored
+from ennui.report.chapter import Chapter
 
 
 class Comparison(Chapter):

@@ -10,7 +10,7 @@ from ennui.deploy import nudges, outcomes, personal
 from ennui.deploy.inputs import UNITS
 from ennui.plots import dots, style, words
 from ennui.report import model_card
-from ennui.report.page.chapter import Chapter
+from ennui.report.chapter import Chapter
 from ennui.streams.events import COUNT_SOURCES, KIND, Log
 from ennui.streams.simulate import ZONE, simulated_day
 

@@ -11,9 +11,9 @@ from IPython.display import display
 from ennui.data.table import FEWEST_PEOPLE, features
 from ennui.plots import style
 from ennui.plots.words import count, listed, positive_class, text
+from ennui.report import privacy
+from ennui.report.chapter import Chapter
 from ennui.report.linked import linked_views
-from ennui.report.page import privacy
-from ennui.report.page.chapter import Chapter
 
 LINKED = 4  # features in the linked views, besides the rating
 MOST_DRAWN = 42  # on a wider table, figures show the features with the highest F

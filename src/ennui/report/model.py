@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from ennui.core.params import read_yaml
 from ennui.core.study import NO_APPROACH
 from ennui.plots import dots, style, words
-from ennui.report.page.chapter import Chapter
+from ennui.report.chapter import Chapter
 
 APPROACH_LABELS = {number: f"{number}: {name}" for number, name in words.APPROACHES.items()}
 APPROACH_LABELS[NO_APPROACH] = "its own features"

@@ -11,7 +11,7 @@ from ennui.data.table import FEWEST_PEOPLE
 from ennui.deploy import NO_MODEL
 from ennui.deploy.model import Description, ExportedModel, Rating, digest
 from ennui.plots import words
-from ennui.report.page import verdict
+from ennui.report import verdict
 
 LONGEST_NAME = 60
 MOST_NAMED = 48
@@ -152,7 +152,7 @@ def card(study: Study, model: ExportedModel) -> str:
     )
     return f"""{words.provenance(study)}
 
-A small model that gives the probability of {words.positive_class(study)}.
+A small model that gives the probability of {words.positive_class(study.params)}.
 It was trained on {len(folds):,} answers from {folds["person"].nunique():,} people, of which {folds["positive"].mean():.0%} were positive.
 {method_in_words(study)}
 

@@ -10,8 +10,8 @@ from ennui.data.table import FEWEST_PEOPLE, features
 from ennui.evaluation.approaches.scaling import as_prepared
 from ennui.plots import style
 from ennui.plots.words import text
-from ennui.report.page import privacy
-from ennui.report.page.chapter import Chapter
+from ennui.report import privacy
+from ennui.report.chapter import Chapter
 
 GROUPED = f"A bar holds at least {FEWEST_PEOPLE} people, and rarer readings are pooled or withheld."
 

@@ -5,9 +5,9 @@ import pandas as pd
 from ennui.core.params import Search
 from ennui.core.study import GUESSES, read_json
 from ennui.plots import dots, style, words
+from ennui.report import evidence, stored, verdict
+from ennui.report.chapter import Chapter
 from ennui.report.claims import Results, ledger
-from ennui.report.page import evidence, stored, verdict
-from ennui.report.page.chapter import Chapter
 
 OUTDATED = (
     f"**Limits of the stored results.** {stored.WEAK_BASE} A model is flagged as constant only "

@@ -5,9 +5,9 @@ import pandas as pd
 from ennui.data.table import FEWEST_PEOPLE
 from ennui.plots import style
 from ennui.plots.words import BINNINGS, listed, positive_class
+from ennui.report import privacy
+from ennui.report.chapter import Chapter
 from ennui.report.claims import majority_share
-from ennui.report.page import privacy
-from ennui.report.page.chapter import Chapter
 
 SETTINGS = ["kernel", "degree", "C", "gamma"]
 

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from ennui.companions.shared.settings import HOME
 from ennui.core.study import read_json
 from ennui.plots import dots, style, words
-from ennui.report.page.chapter import Chapter
+from ennui.report.chapter import Chapter
 
 PROTOCOLS = {name: words.PROTOCOLS[name] for name in ("thesis", "new_people")}
 NAMES = {"fdcn": "FDCN", "fm": "FM", "xgboost": "XGBoost", "mfcc": "MFCC", "knn": "k-NN"}

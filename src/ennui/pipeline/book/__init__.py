@@ -17,7 +17,7 @@ from ennui.core.study import APPROACHES, Study
 from ennui.core.writing import write_text
 from ennui.pipeline.book.numbers import headline_numbers
 from ennui.plots import style, words
-from ennui.report.page import latex, verdict
+from ennui.report import latex, verdict
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def bind(study: Study) -> None:
         simulated=study.load_json("table/about")["simulated"],
         verdict=verdict.in_words(scores),
         headline=words.headline(scores, words.protocols(params.shuffle, scores)),
-        provenance=words.provenance(study),
+        provenance=words.provenance(params, study.load_json("table/about")["simulated"]),
         root="",
     )
     write_text(study.reports / "index.html", front)

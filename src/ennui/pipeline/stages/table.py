@@ -1,11 +1,14 @@
 """Read and clean the input."""
 
 from dataclasses import asdict
+from typing import Any
 
 import pandas as pd
 
+from ennui.core.params import Data
 from ennui.core.study import Study, write_csv
 from ennui.data.sources import read, scale
+from ennui.data.table import Reading
 from ennui.data.times import dates_only
 
 
@@ -16,7 +19,11 @@ def run(study: Study) -> None:
     study.save("table/clock", reading.local_times.to_frame("clock"))
     key = pd.DataFrame({"label": reading.people.values(), "id": reading.people.keys()})
     write_csv(study.results / "table" / "people.csv", key)
-    about = {
+    study.save_json("table/about", describe(reading, data))
+
+
+def describe(reading: Reading, data: Data) -> dict[str, Any]:
+    return {
         "simulated": reading.simulated,
         "scale": scale(reading, data),
         "derived": reading.derived,
@@ -28,4 +35,3 @@ def run(study: Study) -> None:
         "two_valued": reading.table["rating"].nunique() == 2,
         "removals": [asdict(removal) for removal in reading.removals],
     }
-    study.save_json("table/about", about)

@@ -9,7 +9,7 @@ import pandas as pd
 from jinja2 import Template
 
 from ennui.plots import style
-from ennui.report.page import privacy
+from ennui.report import privacy
 
 BANDS, MOST_DOTS = 8, 2_000
 

@@ -14,7 +14,7 @@ from PIL import Image
 from ennui.core.study import Study, write_csv
 from ennui.core.writing import ensure_parent, write_text
 from ennui.plots import fonts, style, words
-from ennui.report.page import latex
+from ennui.report import latex
 
 MOST_ROWS = 60
 SIMULATED = "simulated data"
@@ -34,7 +34,7 @@ class Chapter:
         return pd.read_csv(self.study.root / "data" / "published" / f"{name}.csv")
 
     def provenance(self) -> None:
-        self.say(words.provenance(self.study))
+        self.say(words.provenance(self.study.params, self.simulated))
 
     @property
     def simulated(self) -> bool:

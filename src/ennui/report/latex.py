@@ -1,4 +1,4 @@
-"""Tables and numbers for a paper. They need only the booktabs package."""
+"""Tables and numbers for a paper. They need only the booktabs and graphicx packages."""
 
 import pandas as pd
 
@@ -35,6 +35,11 @@ def table(cells: pd.DataFrame, numeric: list[bool], note: str) -> str:
     )
     lines = [r"\toprule", header, r"\midrule", *rows, r"\bottomrule", *below]
     return "\n".join([rf"\begin{{tabular}}{{{columns}}}", *lines, r"\end{tabular}", ""])
+
+
+def figure(path: str, caption: str) -> str:
+    lines = [r"\centering", rf"\includegraphics{{{path}}}", rf"\caption{{{text(caption)}}}"]
+    return "\n".join([r"\begin{figure}", *lines, r"\end{figure}", ""])
 
 
 def macros(values: dict[str, object]) -> str:

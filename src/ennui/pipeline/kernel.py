@@ -1,0 +1,101 @@
+"""A fresh Jupyter kernel for each notebook, which notes the files that the notebook reads.
+
+Importing the libraries takes longer than most chapters do. So one process imports them, and each
+kernel is a fork of it. Windows cannot fork, and starts each kernel from nothing.
+"""
+
+import multiprocessing
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from jupyter_client.manager import KernelManager
+
+PRELOADED = [
+    __name__,
+    "ipykernel.kernelapp",
+    "ipykernel.debugger",
+    "matplotlib.backends.backend_pdf",
+    "fontTools.subset",
+    "pyarrow.parquet",
+    "pyarrow.dataset",
+    "seaborn",
+    "sklearn.ensemble",
+    "sklearn.model_selection",
+    "ennui.pipeline.results",
+    "ennui.report.page",
+]
+READS = "reads"
+
+
+class ForkedKernel(KernelManager):
+    """What papermill needs of a manager, for a kernel that `multiprocessing` runs."""
+
+    process: Any
+
+    @property
+    def has_kernel(self) -> bool:
+        return True
+
+    def is_alive(self) -> bool:
+        return self.process.is_alive()
+
+    async def _async_is_alive(self) -> bool:
+        return self.process.is_alive()
+
+    def paths_read(self) -> set[Path]:
+        noted = Path(self.connection_file).with_name(READS).read_bytes()
+        return {Path(os.fsdecode(path)) for path in noted.split(b"\0") if path}
+
+
+@contextmanager
+def fresh_kernel(folder: Path, environment: Mapping[str, str]) -> Iterator[ForkedKernel]:
+    context: Any = multiprocessing.get_context("spawn" if os.name == "nt" else "forkserver")
+    context.set_forkserver_preload(PRELOADED)
+    with TemporaryDirectory() as private:
+        # Another program can take a port between its choice and its use. Windows has only ports.
+        sockets = {} if os.name == "nt" else {"transport": "ipc", "ip": f"{private}/kernel"}
+        kernel = ForkedKernel(
+            connection_file=f"{private}/connection.json",
+            client_class="jupyter_client.asynchronous.AsyncKernelClient",
+            **sockets,
+        )
+        kernel.write_connection_file()
+        arguments = (Path(kernel.connection_file), folder, {**os.environ, **environment})
+        kernel.process = context.Process(target=_serve, args=arguments)
+        kernel.process.start()
+        try:
+            yield kernel
+        finally:
+            kernel.process.kill()
+            kernel.process.join()
+
+
+def _serve(connection: Path, folder: Path, environment: Mapping[str, str]) -> None:
+    import matplotlib
+    from ipykernel.kernelapp import IPKernelApp
+
+    os.chdir(folder)
+    os.environ.update(environment)
+    matplotlib.rcParams["backend"] = "module://matplotlib_inline.backend_inline"
+    app = IPKernelApp.instance(parent_handle=os.getppid() * (os.name != "nt"))
+    app.initialize(["-f", str(connection), "--quiet", "--HistoryManager.hist_file=:memory:"])
+    _note_reads(connection.with_name(READS))
+    app.start()
+
+
+def _note_reads(log: Path) -> None:
+    file = log.open("wb", buffering=0)
+
+    def note(event: str, arguments: tuple[Any, ...]) -> None:
+        reads = event == "open" and not arguments[2] & (os.O_WRONLY | os.O_RDWR)
+        if (reads or event in ("os.scandir", "sqlite3.connect")) and isinstance(
+            arguments[0], str | os.PathLike
+        ):
+            file.write(os.fsencode(Path(arguments[0]).absolute()) + b"\0")
+
+    sys.addaudithook(note)
