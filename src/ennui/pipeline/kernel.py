@@ -18,7 +18,6 @@ from jupyter_client.manager import KernelManager
 PRELOADED = [
     __name__,
     "ipykernel.kernelapp",
-    "ipykernel.debugger",
     "matplotlib.backends.backend_pdf",
     "fontTools.subset",
     "pyarrow.parquet",
@@ -79,6 +78,7 @@ def _serve(connection: Path, folder: Path, environment: Mapping[str, str]) -> No
     import matplotlib
     from ipykernel.kernelapp import IPKernelApp
 
+    sys.modules["debugpy"] = None  # type: ignore[assignment]  # slow to import, and of no use here
     os.chdir(folder)
     os.environ.update(environment)
     matplotlib.rcParams["backend"] = "module://matplotlib_inline.backend_inline"

@@ -80,7 +80,7 @@ def exported(study: Study) -> ExportedModel:
 
 def publish(study: Study) -> None:
     folder = study.reports / "model"
-    text = f"{words.provenance(study)}\n\n{in_words(study)}\n"
+    text = f"{words.provenance(study.params, study.load_json('table/about')['simulated'])}\n\n{in_words(study)}\n"
     if has_model(study):
         (model := exported(study)).save(folder)
         text = card(study, model)
@@ -150,7 +150,7 @@ def card(study: Study, model: ExportedModel) -> str:
         f"{metric.replace('_', ' ')} {words.interval(scores.loc[metric])}"
         for metric in ("precision", "recall", "balanced_accuracy")
     )
-    return f"""{words.provenance(study)}
+    return f"""{words.provenance(study.params, study.load_json("table/about")["simulated"])}
 
 A small model that gives the probability of {words.positive_class(study.params)}.
 It was trained on {len(folds):,} answers from {folds["person"].nunique():,} people, of which {folds["positive"].mean():.0%} were positive.

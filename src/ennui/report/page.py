@@ -133,14 +133,12 @@ class Report:
             write_text(Path(self.out, files[1]), latex.table(_as_text(table), numeric, origin))
         if not show:
             return
-        notes = [f"{origin}."] * bool(origin)
+        notes = [f"{html.escape(origin)}."] * bool(origin)
         if len(table) > MOST_ROWS:
             notes.append(f"The first {MOST_ROWS} of {len(table):,} rows; the CSV file has all.")
         cells = _as_text(table.head(MOST_ROWS))
         markup = cells.to_html(index=False, border=0, classes="tex2jax_ignore")
-        markup += (
-            f"<p><em>{words.text(caption)}</em> <small>{html.escape(' '.join(notes))}</small></p>"
-        )
+        markup += f"<p><em>{words.text(caption)}</em> <small>{' '.join(notes)}</small></p>"
         about = {"files": files, "stands_for": stands_for}
         display({"text/html": markup}, metadata=about, raw=True)
 
