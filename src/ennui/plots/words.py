@@ -22,6 +22,23 @@ BINNINGS = {
     "three_counts": "three equal counts",
 }
 APPROACHES = {1: "as prepared", 2: "gaps predicted", 3: "features selected"}
+MODELS = {
+    "logistic": "logistic regression",
+    "naive_bayes": "naive Bayes",
+    "knn": "nearest neighbours",
+    "svm": "support vector machine",
+    "tree": "decision tree",
+    "forest": "random forest",
+    "adaboost": "AdaBoost",
+    "kmeans": "k-means",
+    "agglomerative": "agglomerative clustering",
+    "birch": "BIRCH",
+    "spectral": "spectral clustering",
+    "ann": "neural network",
+    "stepwise": "stepwise regression",
+    "selected": "the selected model",
+    "person_mean": "the person's own rate",
+}
 LATER_ANSWERS_NEED = (
     "A test on later answers needs the time of each answer, and enough people who answered often "
     "enough, over long enough"
@@ -112,6 +129,19 @@ def best_rows(scores: pd.DataFrame) -> pd.DataFrame:
     """Each model's row with the highest value, indexed by model."""
     ranked = scores.sort_values("value", ascending=False, kind="stable")
     return ranked.drop_duplicates("model").set_index("model")
+
+
+def family(model: str) -> str:
+    """A model's name in words."""
+    return MODELS.get(model, model.replace("_", " "))
+
+
+def with_names(scores: pd.DataFrame) -> pd.DataFrame:
+    """With `picked` filled in for every row, and in words, so that `name` gives words too."""
+    own = scores.assign(own=list(map(model_name, scores["model"], scores["approach"])))["own"]
+    names = scores["picked"].astype(object).fillna(own) if "picked" in scores else own
+    first_word = r"(?:^|(?<=; ))\w+(?=,| \(|$)"
+    return scores.assign(picked=names.str.replace(first_word, lambda m: family(m[0]), regex=True))
 
 
 def name(score: pd.Series) -> str:
