@@ -41,6 +41,18 @@ class PreparedFold:
     people_test: pd.Series
 
 
+@dataclass(frozen=True)
+class ModelSearch:
+    """One model's part of a study. For a challenger, which has no approach, `approach` is 0."""
+
+    about: dict[str, Any]  # its `title`, its `space`, and whether it is a `challenger`
+    progress: pd.DataFrame  # each generation's `best` and `mean` score
+    winners: pd.DataFrame
+    failures: pd.DataFrame  # the candidates that raised an error, if any did
+    predictions: pd.DataFrame
+    scores: pd.DataFrame
+
+
 class StudyResults:
     """What a study has stored. Each table is read when it is first used, and none is changed."""
 
@@ -117,6 +129,25 @@ class StudyResults:
             [*self._of_each_search("predictions"), self.result("selection/predictions")]
         )
         return _tidy(answered(found, self.result("folds")))
+
+    def search(self, name: str) -> ModelSearch:
+        """One model's searches, winners, predictions and scores.
+
+        Example:
+            >>> ennui.load("my-study").search("svm").winners
+        """
+        if name not in (known := list(self.params.all_models)):
+            raise InputError(f"The study has no model {name!r}. {suggest(str(name), known)}")
+        folder = self._study.search_folder(name)
+        winners, failed = self.result(f"{folder}/winners"), self._has(f"{folder}/failures.parquet")
+        return ModelSearch(
+            self.facts(f"{folder}/about"),
+            self.result(f"{folder}/progress"),
+            winners.assign(settings=winners["settings"].map(json.loads)),
+            self.result(f"{folder}/failures") if failed else pd.DataFrame(),
+            answered(self.result(f"{folder}/predictions"), self.result("folds")),
+            self.scores[self.scores["model"] == name].fillna({"approach": NO_APPROACH}),
+        )
 
     def model(
         self,
