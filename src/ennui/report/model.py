@@ -1,222 +1,79 @@
-"""Chapter 5: one model family's search and scores."""
+"""The sentences and tables that every model's chapter has. The frames are `study.search`'s."""
 
-import json
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.ticker import MaxNLocator
+from scipy import stats
+from sklearn.metrics import roc_auc_score
 
-from ennui.core.params import read_yaml
 from ennui.core.study import NO_APPROACH
-from ennui.plots import dots, style, words
-from ennui.report.chapter import Chapter
+from ennui.data.table import FEWEST_PEOPLE
+from ennui.plots import dots, words
+from ennui.plots.model_scores import APPROACH_LABELS
 
-APPROACH_LABELS = {number: f"{number}: {name}" for number, name in words.APPROACHES.items()}
-APPROACH_LABELS[NO_APPROACH] = "its own features"
+SAME_AUC = 0.0005  # a difference that three decimals would not show
+MEAN = "mean"  # the last row of a comparison
 
 
-class Model(Chapter):
-    def __init__(self, study: str, name: str) -> None:
-        super().__init__(study, name)
-        self.folder = self.study.search_folder(name)
-        self.about = self.study.load_json(f"{self.folder}/about")
-        self.winners = self._load("winners")
-        self.protocols = words.protocols(self.study.params.shuffle, self.scores)
-        self.approaches = sorted(self.winners["approach"].unique().tolist())
-        self.own = self.scores.query("model == @name").fillna({"approach": NO_APPROACH})
+def best_approach(winners: pd.DataFrame) -> int:
+    """The approach whose winners did best on the inner folds of people. No test score is used."""
+    outer = winners[winners["scope"].str.startswith("outer")]
+    return int(outer.groupby("approach")["inner_score"].mean().idxmax())
 
-    def _load(self, name: str) -> pd.DataFrame:
-        return self.study.load(f"{self.folder}/{name}")
 
-    def title(self) -> None:
-        self.say(f"# {self.about['title']}")
-        if estimator := self.about.get("estimator"):
-            self.say(
-                f"A challenger that was added to this study: {words.text(estimator)}. If it takes "
-                "no missing values, they are imputed with the median of each fold's training rows, "
-                "and the features are scaled there too, unless it is a Pipeline."
-            )
-            return
-        lessons = read_yaml(self.study.root / "notebooks" / "models.yaml")
-        kind = f"Paradigm: {self.about['paradigm']} learning."
-        if self.about["challenger"]:
-            kind = "A challenger: it is not in the thesis, and prepares the features for itself."
-        self.say(f"{kind} {lessons.get(self.name, '')}")
+def answer(name: str, scores: pd.DataFrame, approach: int) -> str:
+    """A chapter's opening. `name` is the model in words, such as "the decision tree"."""
+    auc = _auc(scores, approach)["new_people"]
+    said = (
+        f"**On people it has never seen, {name} has an AUC of {words.interval(auc)}**: "
+        f"{words.against_chance(auc)}."
+    )
+    if approach == NO_APPROACH:
+        return said
+    return (
+        f"{said} That is with approach {approach} ({words.APPROACHES[approach]}), the way of "
+        "preparing the features that did best in the searches' own folds."
+    )
 
-    def _published(self, name: str) -> pd.DataFrame:
-        """The thesis's rows for this model. A user's estimator may share a family's name."""
-        table = self.published(name)
-        return table[(table["model"] == self.name) & (not self.about["challenger"])]
 
-    def chromosome(self) -> None:
-        if not self.about["space"]:
-            self.say("This model was given no space, so it has no genes and only one candidate.")
-            return
-        self.table(
-            "chromosome", pd.DataFrame(self.about["space"].items(), columns=["gene", "values"])
+def conclusion(name: str, scores: pd.DataFrame, approach: int, protocols: dict[str, str]) -> str:
+    auc = _auc(scores, approach)
+    where = "On these data" if approach == NO_APPROACH else f"With approach {approach}"
+    return (
+        f"{where}, {name} has an AUC of {words.interval(auc['thesis'])} with "
+        f"{protocols['thesis']}, and of {words.interval(auc['new_people'])} on people it has never "
+        f"seen. There {words.against_chance(auc['new_people'])}. Among many models one can pass by "
+        "luck, so the study's answer is that of the selected model, in the comparison."
+    )
+
+
+def _auc(scores: pd.DataFrame, approach: int) -> dict[str, pd.Series]:
+    rows = scores[(scores["metric"] == "auc") & (scores["approach"] == approach)]
+    return dict(rows.set_index("protocol").iterrows())
+
+
+def effort(winners: pd.DataFrame, failures: pd.DataFrame) -> str:
+    """How much the searches tried, and what went wrong in them."""
+    total, tried = winners.sum(numeric_only=True), winners["candidates"]
+    fewest = f"{tried.min()} to " if tried.min() < tried.max() else ""
+    sentences = [
+        f"The {len(tried)} searches each tried {fewest}"
+        f"{words.count(tried.max(), 'distinct model')}, in {total['fits']:,.0f} fits altogether."
+    ]
+    if total["unconverged"]:
+        sentences.append(f"Of these, {total['unconverged']:,.0f} stopped before they converged.")
+    if total["unreached"]:
+        sentences.append(
+            f"In {words.count(total['unreached'], 'prediction')} the model could not place the "
+            "row, which got the training share of positives."
         )
-
-    def progress(self) -> None:
-        progress = self._load("progress")
-        figure, panels = style.canvas(2.8, 1, 2)
-        searches = {
-            f"F1, {self.protocols['thesis']}": progress["scope"] == "all",
-            "inner AUC, mean over folds": progress["scope"].str.startswith("outer"),
-        }
-        for axes, (label, rows) in zip(panels, searches.items(), strict=True):
-            for approach, search in progress[rows].groupby("approach"):
-                means, colour = (
-                    search.groupby("generation")[["best", "mean"]].mean(),
-                    style.APPROACH_COLOURS[approach],
-                )
-                axes.plot(means["best"], ".-", color=colour, label=APPROACH_LABELS[approach])
-                axes.plot(means["mean"], ":", color=colour)
-            axes.set(xlabel="generation", ylabel=label)
-            axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-        style.legend_above(figure, panels[0])
-        self.figure("progress", figure, "Each generation's best score (solid) and mean (dotted).")
-        self.say(self._effort())
-        if (self.study.results / self.folder / "failures.parquet").exists():
-            self.say(_failures(self._load("failures")))
-
-    def _effort(self) -> str:
-        total, tried = self.winners.sum(numeric_only=True), self.winners["candidates"]
-        span = " to ".join(map(str, sorted({tried.min(), tried.max()})))
-        sentences = [
-            f"The {len(tried)} searches each tried {span} distinct "
-            f"models, in {total['fits']:,.0f} fits. {total['unconverged']:,.0f} fits stopped at a "
-            "cap on iterations."
-        ]
-        if total["unreached"]:
-            sentences.append(
-                f"In {total['unreached']:,.0f} predictions no label reached the row, which got the "
-                "training share of positives."
-            )
-        if total["sample"]:
-            sentences.append(
-                "**To bound its cost, this model trained on a sample "
-                f"of {self.winners['sample'].max():,} rows.** Every test row is scored."
-            )
-        return " ".join(sentences)
-
-    def settings(self) -> None:
-        table = pd.DataFrame(
-            {
-                "search": words.scope(w.scope),
-                "approach": w.approach,
-                "settings": _in_words(json.loads(w.settings)) or "as given",
-                "inner score": w.inner_score,
-            }
-            for w in self.winners.itertuples()
+    if total["sample"]:
+        sentences.append(
+            "**To bound its cost, this model trained on a sample "
+            f"of {winners['sample'].max():,} rows.** Every test row is scored."
         )
-        self.table("settings", table.drop(columns=["approach"] * self.about["challenger"]))
-        published = self._published("settings").query("not ignored")
-        if self.like_thesis and not published.empty:
-            self.say("The thesis published these winners, on its own data:")
-            pairs = published["parameter"] + " " + published["value"].astype(str)
-            by_approach = pairs.groupby([published["approach"], published["source"]]).agg(", ".join)
-            self.table("published_settings", by_approach.reset_index(name="published settings"))
-
-    def results(self) -> None:
-        scores, own, labels = self.scores, self.own, [APPROACH_LABELS[a] for a in self.approaches]
-        published = self._published("scores")
-        figure, panels = style.canvas(1.6 + 0.6 * len(labels), 1, 2, sharey=True)
-        for axes, metric in zip(panels, ("auc", "f1"), strict=True):
-            dots.by_protocol(
-                axes, own[own["metric"] == metric], "approach", self.approaches, self.protocols
-            )
-            dots.baselines(axes, scores[scores["metric"] == metric], self.protocols)
-            axes.set(xlabel=dots.METRICS[metric], yticks=range(len(labels)), yticklabels=labels)
-        f1 = published[published["metric"] == "f1"]
-        if self.like_thesis and not f1.empty:
-            label = "published, on the thesis's data"
-            panels[1].plot(f1["value"], f1["approach"] - 1.27, "x", color=style.INK, label=label)
-        style.legend_above(figure, panels[1], columns=3)
-        self.figure("scores", figure, "Scores with their 95% intervals, beside the baselines.")
-
-        table = own.pivot(index=["protocol", "approach"], columns="metric", values="value")
-        table = table.loc[list(self.protocols), list(dots.METRICS)].rename(columns=dots.METRICS)
-        table["constant"] = own.groupby(["protocol", "approach"]).apply(_constant)
-        table = table.rename(index=self.protocols).rename_axis(columns=None).reset_index()
-        self.table("scores", table.drop(columns="approach") if self.about["challenger"] else table)
-        if not self.like_thesis or self.about["challenger"]:
-            return
-        if published.empty:
-            self.say("The surviving pages of the thesis give no score for this model.")
-        else:
-            self.say("The thesis published these scores, on its own data:")
-            table = published.drop(columns="model").astype({"approach": "Int64"})
-            self.table("published_scores", table.rename(columns={"value": "published"}))
-
-    def confusion(self) -> None:
-        positive = self.study.load("folds")["positive"]
-        predictions = self._load("predictions").join(positive, on="row")
-        figure, grid = style.canvas(
-            4.2, 2, len(self.approaches), sharex=True, sharey=True, squeeze=False
-        )
-        figure.set_figwidth(style.WIDTH * (1 + 2 * len(self.approaches)) / 7)
-        for row, protocol in zip(grid, ("thesis", "new_people"), strict=True):
-            shades = LinearSegmentedColormap.from_list(
-                "", ["white", style.PROTOCOL_COLOURS[protocol]]
-            )
-            for axes, approach in zip(row, self.approaches, strict=True):
-                rows = predictions[
-                    (predictions["protocol"] == protocol) & (predictions["approach"] == approach)
-                ]
-                counts = (2 * rows["positive"] + rows["predicted"]).value_counts()
-                matrix = counts.reindex(range(4), fill_value=0).to_numpy().reshape(2, 2)
-                axes.imshow(matrix, cmap=shades, vmin=0, aspect="auto")
-                for (answer, verdict), count in np.ndenumerate(matrix):
-                    dark = protocol == "new_people" and count > 0.6 * matrix.max()
-                    ink = "white" if dark else style.INK
-                    axes.text(verdict, answer, count, ha="center", va="center", color=ink)
-                axes.set_xticks([0, 1], ["negative", "positive"])
-                axes.set_yticks([0, 1], ["negative", "positive"], rotation=90, va="center")
-                axes.spines[:].set_visible(False)
-                axes.set_title(APPROACH_LABELS[approach] if protocol == "thesis" else "", size=9)
-                axes.set_ylabel(self.protocols[protocol] if axes is row[0] else "", weight="bold")
-        figure.supxlabel("the model's verdict", size=10)
-        figure.supylabel("the person's answer", size=10)
-        self.figure("confusion", figure, "Confusion matrices. Every row is tested once.")
-
-    def learning_curves(self) -> None:
-        if not (self.study.results / self.folder / "losses.parquet").exists():
-            return
-        self.say(
-            "## Learning curves\n\nIf the loss on test rows turns upward while the training loss "
-            "still falls, the network has begun to learn its training rows by heart."
-        )
-        figure, panels = style.canvas(2.6, 1, 3, sharey=True)
-        for axes, (approach, losses) in zip(
-            panels, self._load("losses").groupby("approach"), strict=True
-        ):
-            colour = style.APPROACH_COLOURS[approach]
-            axes.plot(losses["epoch"], losses["training"], color=colour)
-            axes.plot(losses["epoch"], losses["held out"], "--", color=colour)
-            axes.set(title=APPROACH_LABELS[approach], xlabel="epoch")
-        panels[0].set_ylabel("binary cross-entropy")
-        caption = "The winners' loss on the training (solid) and test rows (dashed) of one fold."
-        self.figure("learning_curves", figure, caption)
-
-    def conclusion(self) -> None:
-        approach = (
-            self.winners[self.winners["scope"].str.startswith("outer")]
-            .groupby("approach")["inner_score"]
-            .mean()
-            .idxmax()
-        )
-        auc = self.own.query("metric == 'auc' and approach == @approach").set_index("protocol")
-        best = (
-            f"Approach {approach} did best on the inner folds. There this" if approach else "This"
-        )
-        self.say(
-            f"{best} model has an AUC of "
-            f"{words.interval(auc.loc['thesis'])} with {self.protocols['thesis']}, and of "
-            f"{words.interval(auc.loc['new_people'])} on people it has never seen: "
-            f"{words.against_chance(auc.loc['new_people'])}. Among so many models one can pass by "
-            "luck, so the study's answer is that of the selected model, in the comparison."
-        )
+    return " ".join(sentences if failures.empty else [*sentences, _failures(failures)])
 
 
 def _failures(failures: pd.DataFrame) -> str:
@@ -232,6 +89,56 @@ def _failures(failures: pd.DataFrame) -> str:
     return f"{text} Errors: {kinds}. The messages are in `failures.parquet`, among the results."
 
 
+def in_words(table: pd.DataFrame, protocols: dict[str, str]) -> pd.DataFrame:
+    """With protocols, metrics and approaches by name. A challenger has no approach."""
+    names: dict[str, Any] = {
+        "protocol": protocols,
+        "metric": dots.METRICS,
+        "approach": APPROACH_LABELS,
+    }
+    named = table.assign(**{key: table[key].map(names[key]) for key in names if key in table})
+    if "approach" in table and (table["approach"] == NO_APPROACH).all():
+        return named.drop(columns="approach")
+    return named
+
+
+def settings_table(winners: pd.DataFrame) -> pd.DataFrame:
+    table = {
+        "search": winners["scope"].map(words.scope),
+        "approach": winners["approach"],
+        "settings": winners["settings"].map(_listed).replace("", "as given"),
+        "score in the search": winners["inner_score"],
+    }
+    return in_words(pd.DataFrame(table), {})
+
+
+def _listed(settings: dict[str, Any]) -> str:
+    return ", ".join(
+        f"{name} ({_listed(value)})" if isinstance(value, dict) else f"{name} {value}"
+        for name, value in settings.items()
+    )
+
+
+def published_table(settings: pd.DataFrame, scores: pd.DataFrame, model: str) -> pd.DataFrame:
+    """The thesis's winner in each approach, with its F1, less the genes that have no effect."""
+    own = settings[(settings["model"] == model) & ~settings["ignored"]]
+    pairs = own["parameter"] + " " + own["value"].astype(str)
+    table = pairs.groupby([own["approach"], own["source"]]).agg(", ".join)
+    f1 = scores[(scores["model"] == model) & (scores["metric"] == "f1")].set_index("approach")
+    found = table.reset_index(name="settings").join(f1["value"].rename("F1"), on="approach")
+    return in_words(found[["approach", "settings", "F1", "source"]], {})
+
+
+def scores_table(scores: pd.DataFrame, protocols: dict[str, str]) -> pd.DataFrame:
+    """A row for each protocol and approach, and a column for each metric."""
+    keys = ["protocol", "approach"]
+    table = scores.pivot(index=keys, columns="metric", values="value")
+    table = table.loc[list(protocols), list(dots.METRICS)].rename(columns=dots.METRICS)
+    if (constant := scores.groupby(keys).apply(_constant)).any():
+        table["constant"] = constant
+    return in_words(table.rename_axis(columns=None).reset_index(), protocols)
+
+
 def _constant(scores: pd.DataFrame) -> str:
     """Whether one search's scores, or else its verdicts, are the same for every row."""
     by_metric = scores.set_index("metric")
@@ -242,8 +149,80 @@ def _constant(scores: pd.DataFrame) -> str:
     return "; ".join(filter(None, flags))
 
 
-def _in_words(settings: dict[str, object]) -> str:
-    return ", ".join(
-        f"{name} ({_in_words(value)})" if isinstance(value, dict) else f"{name} {value}"
-        for name, value in settings.items()
-    )
+def confusion_table(matrices: dict[str, np.ndarray]) -> pd.DataFrame:
+    """A row for each named confusion matrix."""
+    columns = ["true negatives", "false positives", "false negatives", "true positives"]
+    rows = [matrix.ravel() for matrix in matrices.values()]
+    return pd.DataFrame(rows, pd.Index(matrices, name="protocol"), columns)
+
+
+def outer_winners(
+    winners: pd.DataFrame, predictions: pd.DataFrame, only_one: bool = False
+) -> dict[str, dict[str, Any]]:
+    """The winning settings of each outer fold that has both classes, and so an AUC.
+
+    `predictions` are those of one approach.
+    """
+    held_out = predictions[predictions["protocol"] == "new_people"]
+    classes = held_out.groupby(["scope", "approach"], as_index=False)["positive"].nunique()
+    usable = winners.merge(classes[classes["positive"] == 2])
+    return usable.set_index("scope")["settings"].iloc[: 1 if only_one else None].to_dict()
+
+
+def compare(auc: dict[Any, float], predictions: pd.DataFrame) -> pd.DataFrame:
+    """A plain model's AUC beside the pipeline's, for each fold and, last, on average.
+
+    Args:
+        auc: By fold or, for a random model, by fold and seed. The table then has the mean over
+            the seeds, and the 95% prediction interval of one more seed's AUC.
+        predictions: The pipeline's, for the same approach. The AUCs of a fold with few people
+            are withheld.
+    """
+    found = pd.Series(auc)
+    by_seed = found.unstack() if found.index.nlevels > 1 else found.to_frame()
+    tested = predictions[predictions["scope"].isin(by_seed.index)]
+    folds = tested.groupby("scope")
+    pipeline = folds.apply(lambda rows: roc_auc_score(rows["positive"], rows["score"]))
+    people = folds["person"].nunique()
+    if len(by_seed) > 1:
+        by_seed.loc[MEAN] = by_seed.mean()
+        pipeline[MEAN], people[MEAN] = pipeline.mean(), people.sum()
+    table = by_seed.mean(axis="columns").to_frame("plain AUC")
+    table["pipeline's AUC"] = pipeline
+    table.loc[people < FEWEST_PEOPLE] = np.nan
+    table["difference"] = (pipeline - by_seed.mean(axis="columns")).round(6)
+    if (seeds := by_seed.shape[1]) > 1:
+        factor = stats.t.ppf(0.975, seeds - 1) * np.sqrt(1 + 1 / seeds)
+        table["spread over seeds"] = (factor * by_seed.std(axis="columns")).round(6)
+    return table.rename(index=_fold_name).rename_axis("held-out people")
+
+
+def _fold_name(scope: str) -> str:
+    return scope if scope == MEAN else words.scope(scope).partition(",")[0]
+
+
+def agreement(plain: pd.DataFrame, name: str) -> str:
+    """What `compare` shows. `name` is the plain model, such as "scikit-learn's `SVC`"."""
+    folds = plain.drop(index=MEAN, errors="ignore")
+    gap = folds["difference"].abs()
+    where = "in the one fold refitted" if len(folds) == 1 else f"in all {len(folds)} folds"
+    if gap.max() < SAME_AUC:
+        said = f"On these data, {name} **has the pipeline's AUC** to three decimals, {where}."
+    elif "spread over seeds" in plain:
+        inside = gap <= folds["spread over seeds"] + SAME_AUC
+        if not inside.all():
+            where = f"in {inside.sum()} of {words.count(len(folds), 'fold')}"
+        said = (
+            f"On these data, the pipeline's AUC lies **within the spread of {name} {where}**. It "
+            f"is at most {gap.max():.3f} from the mean over the seeds. The spread is how far from "
+            "that mean one more seed would land, 19 times in 20."
+        )
+    else:
+        said = (
+            f"On these data, {name} **differs from the pipeline by up to {gap.max():.3f}** in AUC. "
+            f"They agree to three decimals in {(gap < SAME_AUC).sum()} of "
+            f"{words.count(len(folds), 'fold')}."
+        )
+    if plain["plain AUC"].isna().any():
+        said += f" An AUC that rests on under {FEWEST_PEOPLE} people is withheld."
+    return said
