@@ -42,7 +42,7 @@ companions: .venv/companions
 	@$(BIN)/python -m ennui.cli.companions $(STUDY)
 
 lab: setup
-	$(BIN)/jupyter lab notebooks
+	$(BIN)/jupyter lab notebooks/00_start.ipynb --ServerApp.root_dir=.
 
 LOCK := $(BIN)/uv pip compile --quiet pyproject.toml --universal --python-version 3.11 --no-header --no-annotate
 lock: setup

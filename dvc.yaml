@@ -1,4 +1,4 @@
-# Fitting stages write tables to results/. Chapters read them and write to reports/.
+# Fitting stages write tables to results/. Chapters read them, and the book publishes the chapters.
 # Nothing is cached or pushed: `dvc repro` in a fresh clone computes it all.
 # Outputs in reports/ persist, and ennui clears them: it spares a user's files.
 
@@ -7,7 +7,7 @@ stages:
     desc: A fingerprint of the code that each stage imports, on which that stage depends
     cmd: python -m ennui.stage code
     deps: [src/ennui, notebooks, requirements.txt]
-    params: [models, boosters]
+    params: [models, boosters, extra_chapters]
     outs:
       - results/code: &plain {cache: false}
 
@@ -198,228 +198,134 @@ stages:
     outs:
       - results/export: *plain
 
-  exploration:
-    cmd: python -m ennui.stage chapter notebooks/01_exploration.ipynb exploration
+  deploy:
+    desc: The model for a phone, with its description and its card
+    cmd: python -m ennui.stage deploy
     deps:
-      - results/code/chapter-01_exploration
-      - notebooks/01_exploration.ipynb
-      - results/table
-    params:
-      - subject
-      - credit
-      - profile
-      - profiles.${profile}.folds
-      - profiles.${profile}.search
-      - threshold
-      - data
-    outs:
-      - reports/chapters/exploration.ipynb: *kept
-      - reports/figures/exploration: *kept
-      - reports/tables/exploration: *kept
-
-  preparation:
-    cmd: python -m ennui.stage chapter notebooks/02_preparation.ipynb preparation
-    deps:
-      - results/code/chapter-02_preparation
-      - notebooks/02_preparation.ipynb
-      - data/published
-      - results/table
-    params:
-      - subject
-      - credit
-      - profile
-      - profiles.${profile}.folds
-      - profiles.${profile}.search
-      - approaches.missing_code
-    outs:
-      - reports/chapters/preparation.ipynb: *kept
-      - reports/figures/preparation: *kept
-      - reports/tables/preparation: *kept
-
-  binnings:
-    cmd: python -m ennui.stage chapter notebooks/03_targets.ipynb targets
-    deps:
-      - results/code/chapter-03_targets
-      - notebooks/03_targets.ipynb
-      - data/published
-      - results/table
-      - results/targets
-    params:
-      - subject
-      - credit
-      - profile
-      - profiles.${profile}.folds
-      - profiles.${profile}.search
-      - profiles.${profile}.targets
-      - profiles.${profile}.quadratic_rows
-      - threshold
-      - data
-    outs:
-      - reports/chapters/targets.ipynb: *kept
-      - reports/figures/targets: *kept
-      - reports/tables/targets: *kept
-
-  approach:
-    foreach: [1, 2, 3]
-    do:
-      cmd: python -m ennui.stage chapter notebooks/04_approach.ipynb approach_${item} approach=${item}
-      deps:
-        - results/code/chapter-04_approach
-        - notebooks/04_approach.ipynb
-        - data/published
-        - results/approaches/${item}
-        - results/table
-      params:
-        - subject
-        - credit
-        - profile
-        - profiles.${profile}.folds
-        - profiles.${profile}.search
-        - profiles.${profile}.imputation
-        - profiles.${profile}.selection
-        - approaches
-      outs:
-        - reports/chapters/approach_${item}.ipynb: *kept
-        - reports/figures/approach_${item}: *kept
-        - reports/tables/approach_${item}: *kept
-
-  model:
-    foreach: ${models}
-    do: &model
-      cmd: python -m ennui.stage chapter notebooks/05_model.ipynb ${key} model=${key}
-      deps:
-        - results/code/chapter-05_model
-        - notebooks/05_model.ipynb
-        - notebooks/models.yaml
-        - data/published
-        - reports/scores.csv
-        - results/boosters
-        - results/folds.parquet
-        - results/models
-        - results/table/about.json
-      params:
-        - subject
-        - credit
-        - profile
-        - profiles.${profile}.folds
-        - profiles.${profile}.search
-        - shuffle
-        - boosters
-      outs:
-        - reports/chapters/${key}.ipynb: *kept
-        - reports/figures/${key}: *kept
-        - reports/tables/${key}: *kept
-
-  boosted_model:
-    foreach: ${boosters}
-    do: *model
-
-  comparison:
-    cmd: python -m ennui.stage chapter notebooks/06_comparison.ipynb comparison
-    deps:
-      - results/code/chapter-06_comparison
-      - notebooks/06_comparison.ipynb
-      - data/published
-      - reports/scores.csv
-      - reports/thesis_size
-      - results/selection
-      - results/table/about.json
-    params:
-      - subject
-      - credit
-      - profile
-      - profiles.${profile}.folds
-      - profiles.${profile}.search
-      - shuffle
-    outs:
-      - reports/chapters/comparison.ipynb: *kept
-      - reports/figures/comparison: *kept
-      - reports/tables/comparison: *kept
-
-  audit:
-    cmd: python -m ennui.stage chapter notebooks/07_audit.ipynb audit
-    deps:
-      - results/code/chapter-07_audit
-      - notebooks/07_audit.ipynb
-      - reports/scores.csv
-      - results/audit
-      - results/folds.parquet
-      - results/table/about.json
-    params:
-      - subject
-      - credit
-      - profile
-      - profiles.${profile}.folds
-      - profiles.${profile}.search
-      - shuffle
-    outs:
-      - reports/chapters/audit.ipynb: *kept
-      - reports/figures/audit: *kept
-      - reports/tables/audit: *kept
-
-  deployment:
-    cmd: python -m ennui.stage chapter notebooks/08_deployment.ipynb deployment
-    deps:
-      - results/code/chapter-08_deployment
-      - notebooks/08_deployment.ipynb
+      - results/code/deploy
       - reports/scores.csv
       - results/export
       - results/folds.parquet
       - results/table
-    params:
+    params: &shown
       - subject
       - credit
       - seed
-      - profile
-      - profiles.${profile}.folds
-      - profiles.${profile}.search
-      - threshold
       - data
-      - deployment.daily_cap
-      - deployment.quiet_hours
+      - threshold
+      - profile
+      - profiles.${profile}
+      - mutation
+      - shuffle
+      - approaches
+      - deployment
     outs:
-      - reports/chapters/deployment.ipynb: *kept
-      - reports/figures/deployment: *kept
-      - reports/tables/deployment: *kept
       - reports/model: *kept
+
+  # A stage for each chapter of the thesis. Each runs its notebooks through papermill, side by side,
+  # and only those for which the notebook, its imports or a file that it read has changed.
+  data_chapters:
+    desc: "Chapter 3 of the thesis: exploration, preparation and targets"
+    cmd: python -m ennui.stage chapters data
+    deps:
+      - results/code/chapters-data
+      - data/published
+      - results/folds.parquet
+      - results/table
+      - results/targets
+    params: *shown
+    outs:
+      - results/chapters/data: *kept
+
+  approach_chapters:
+    desc: "Chapter 4: the three approaches"
+    cmd: python -m ennui.stage chapters approaches
+    deps:
+      - results/code/chapters-approaches
+      - data/published
+      - results/approaches
+      - results/folds.parquet
+      - results/table
+    params: *shown
+    outs:
+      - results/chapters/approaches: *kept
+
+  model_chapters:
+    desc: "Chapter 5: a notebook for each model"
+    cmd: python -m ennui.stage chapters models
+    deps:
+      - results/code/chapters-models
+      - data/published
+      - reports/scores.csv
+      - results/approaches
+      - results/boosters
+      - results/folds.parquet
+      - results/models
+      - results/selection
+      - results/table
+    params: *shown
+    outs:
+      - results/chapters/models: *kept
+
+  result_chapters:
+    desc: "Chapter 6 and beyond: the comparison, the audit and the phone"
+    cmd: python -m ennui.stage chapters results
+    deps:
+      - results/code/chapters-results
+      - data/published
+      - reports/model
+      - reports/scores.csv
+      - reports/thesis_size
+      - results/audit
+      - results/export
+      - results/folds.parquet
+      - results/selection
+      - results/table
+    params: *shown
+    outs:
+      - results/chapters/results: *kept
+
+  lessons:
+    desc: Cross-validation and the genetic algorithm, on data of their own
+    cmd: python -m ennui.stage chapters lessons
+    deps: [results/code/chapters-lessons]
+    outs:
+      - results/chapters/lessons: *kept
+
+  other_studies:
+    desc: The real data and the companions, from what `make real` and `make companions` stored
+    cmd: python -m ennui.stage chapters other_studies
+    deps:
+      - results/code/chapters-other_studies
+      - data/published
+      - notebooks/companions
+      - reports/anxiety
+      - reports/fdcn
+      - reports/genes
+      - reports/real_data
+      - reports/recommender
+      - reports/thesis_size
+      - reports/topology
+    outs:
+      - results/chapters/other_studies: *kept
 
   extra:
     foreach: ${extra_chapters}
     do:
-      desc: A chapter on results that were computed elsewhere and committed
-      cmd: python -m ennui.stage chapter notebooks/${item}/${item}.ipynb ${item}
-      deps:
-        - results/code/chapter-${item}
-        - notebooks/${item}/${item}.ipynb
-        - data/published
-        - reports/${item}
-        - reports/thesis_size
+      desc: A chapter of your own. It may read any file, so the stage looks for changes every time.
+      cmd: python -m ennui.stage chapters extra-${item}
+      always_changed: true
+      deps: [reports/model, results/audit, results/targets]  # so that it runs after every fit
       outs:
-        - reports/chapters/${item}.ipynb: *kept
-        - reports/figures/${item}: *kept
-        - reports/tables/${item}: *kept
-
-  companion:
-    foreach: [anxiety, fdcn, genes, recommender, topology]
-    do:
-      desc: A companion's chapters, from the results that `make companions` stored
-      cmd: python -m ennui.stage companion_chapters ${item}
-      deps:
-        - results/code/chapter-${item}
-        - notebooks/companions/${item}
-        - reports/${item}
-      outs:
-        - reports/chapters/${item}: *kept
-        - reports/figures/${item}: *kept
-        - reports/tables/${item}: *kept
+        - results/chapters/extra-${item}: *kept
 
   book:
-    desc: Bind the executed notebooks into a site
+    desc: Publish the chapters, their figures and their tables, and bind them into a site
     cmd: python -m ennui.stage book
     deps:
       - results/code/book
-      - reports/chapters
       - reports/scores.csv
+      - results/chapters
       - results/folds.parquet
       - results/table/about.json
     params:
@@ -433,6 +339,9 @@ stages:
       - boosters
       - extra_chapters
     outs:
+      - reports/chapters: *kept
+      - reports/figures: *kept
+      - reports/tables: *kept
       - reports/index.html: *kept
       - reports/book: *kept
       - reports/macros.tex: *kept

@@ -116,8 +116,8 @@ models:
 boosters:
   adaboost: {}
 
-# Chapters that show results computed elsewhere, each in notebooks/<name>/.
-extra_chapters: [real_data]
+# Your own chapters: `sleep` runs notebooks/sleep.ipynb, and adds it to the book.
+extra_chapters: []
 
 # The network that is exported for a phone, and the nudges that it gives.
 deployment:

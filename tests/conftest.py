@@ -84,7 +84,7 @@ def run_cells(monkeypatch, tmp_path):
             redirect_stdout(io.StringIO()) as printed,
         ):
             patch.chdir(study)
-            patch.setenv(page.OUT, str(out))
+            patch.setenv(page.CHAPTER_OUT, str(out))
             patch.setattr(page, "display", display)
             patch.setattr(render, "lay_out", lay_out)  # drawing is slow, and test_page.py's job
             patch.setattr(render, "image", lambda *_: Image.new("RGB", (2, 2)))

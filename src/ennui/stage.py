@@ -31,7 +31,7 @@ def main(name: str, *arguments: str) -> None:
         stage = importlib.import_module(f"ennui.pipeline.stages.{name}")
         with (
             showing(events.Forwarder()),
-            outputs.replacing(study, outputs.of_stage(name, *arguments)),
+            outputs.replacing(study, outputs.OF_STAGE.get(name, [])),
         ):
             stage.run(study, *arguments)
     except InputError as error:

@@ -157,7 +157,7 @@ def test_every_study_is_published_before_any_chapter_can_fail(monkeypatch, tmp_p
     updated = []
     monkeypatch.delenv("ENNUI_DATA", raising=False)
     monkeypatch.setattr(companions, "update", lambda run: updated.append(run.name))
-    monkeypatch.setattr(command, "repro", fail)
+    monkeypatch.setattr(command.stored, "repro", fail)
     (tmp_path / "notebooks").symlink_to(ROOT / "notebooks")
     with pytest.raises(InputError, match="old result"):
         command.main(Study(tmp_path), [])

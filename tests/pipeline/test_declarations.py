@@ -1,5 +1,6 @@
 """What dvc.yaml says that a stage depends on is what the stage really uses."""
 
+import ast
 import copy
 import json
 import re
@@ -17,11 +18,19 @@ from ennui.core.params import Section, read_yaml, validate
 from ennui.core.study import Study
 from ennui.data.simulate import simulate
 from ennui.pipeline import outputs
-from ennui.pipeline.fingerprints import PACKAGE, PLUMBING, imports_in, source_files
+from ennui.pipeline.contents import parts
+from ennui.pipeline.fingerprints import (
+    PACKAGE,
+    PLUMBING,
+    imports_in,
+    imports_of_notebook,
+    source_files,
+)
 from ennui.pipeline.stages import code
 
 ROOT = Path(__file__).parents[2]
 LAYERS = "core data streams models search evaluation deploy plots report companions pipeline cli"
+NOTEBOOKS = sorted(p for p in ROOT.glob("notebooks/**/*.ipynb") if "." not in p.parent.name)
 LOADED = """
 import importlib, json, sys
 importlib.import_module(sys.argv[1])
@@ -72,9 +81,13 @@ def test_an_edit_reruns_only_the_stages_that_use_it(changed_by, tmp_path):
         "audit",
     }
     assert changed_by("ennui/models/cluster/spectral.py") == {"search-spectral", "audit"}
-    assert changed_by("ennui/report/targets.py") == {"chapter-03_targets"}
+    assert changed_by("notebooks/03_targets.ipynb", "\n") == {"chapters-data"}
+    assert changed_by("ennui/report/linked/views.html") == {"chapters-data"}
     assert changed_by("ennui/pipeline/book/layout.html") == {"book"}
-    assert all(name.startswith(("chapter-", "book")) for name in changed_by("ennui/plots/style.py"))
+    assert all(
+        name.startswith(("chapters-", "book", "deploy"))
+        for name in changed_by("ennui/plots/style.py")
+    )
     params = tmp_path / "params.yaml"
     params.write_text(params.read_text().replace("  knn: {}", "  knn: {}\n  mine: {}"))
     assert changed_by("ennui/models/linear/mine.py", "\nFAMILY = None\n") == {
@@ -97,18 +110,17 @@ def test_a_fingerprint_covers_what_python_really_imports(name, loaded):
 
 
 def test_each_stage_depends_on_its_own_fingerprint_and_on_no_source_file(stages):
-    written = code.fitting_code(Study(ROOT)) | code.drawing_code(Study(ROOT))
+    written = {*code.fitting_code(Study(ROOT)), *(f"chapters-{p}" for p in parts(Study(ROOT)))}
     for stage in (stage for name, stage in stages.items() if name != "code"):
-        name, *rest = arguments(stage)
-        if name in ("search", "chapter", "companion_chapters"):
-            name = f"{name.removeprefix('companion_').removesuffix('s')}-{Path(rest[0]).stem}"
+        name = "-".join(arguments(stage))
         own = [d.def_path for d in stage.deps if d.def_path.startswith(("results/code", "src"))]
         assert (own, name in written) == ([f"results/code/{name}"], True)
 
 
 def test_the_main_pipeline_needs_no_companions_data_or_libraries(stages):
     assert not [name for name, stage in stages.items() if stage.always_changed or ":" in name]
-    for name, modules in code.drawing_code(Study(ROOT)).items():
+    for name in NOTEBOOKS:
+        modules = imports_of_notebook(name)
         imported = {n for p in source_files(modules) if p.suffix == ".py" for n in imports_of(p)}
         assert not imported & {"gudhi", "librosa", "soundfile", "wfdb", "neurokit2"}, name
 
@@ -117,7 +129,7 @@ def test_dvc_deletes_no_report_and_the_stage_clears_the_same_ones(stages):
     for stage in stages.values():
         reports = [out for out in stage.outs if out.def_path.startswith("reports/")]
         assert all(out.persist for out in reports), stage.addressing
-        cleared = [f"reports/{name}" for name in outputs.of_stage(*arguments(stage))]
+        cleared = [f"reports/{name}" for name in outputs.OF_STAGE.get(arguments(stage)[0], [])]
         assert sorted(out.def_path for out in reports) == sorted(cleared)
 
 
@@ -178,7 +190,8 @@ def test_fitting_stages_declare_the_keys_that_they_read_and_no_others(stages, in
 def test_every_family_is_listed_and_has_a_lesson():
     params = validate(read_yaml(ROOT / "params.yaml"))
     assert sorted(params.all_models) == sorted(models.names())
-    assert set(read_yaml(ROOT / "notebooks" / "models.yaml")) == set(models.names())
+    written = {path.stem for path in ROOT.glob("notebooks/05_models/*.ipynb")}
+    assert written == {*models.names(), "custom"}
 
 
 def test_the_thesis_profile_is_the_thesiss_budget():
@@ -201,8 +214,12 @@ def test_a_wrong_setting_of_a_model_is_named():
         models.check("ann", {"epoch": 3})
 
 
-def test_source_notebooks_hold_no_output():
-    notebooks = list((ROOT / "notebooks").rglob("*.ipynb"))
-    assert len(notebooks) >= 7
-    for path in notebooks:
-        assert not any(cell.get("outputs") for cell in json.loads(path.read_bytes())["cells"])
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_a_source_notebook_shows_its_work_in_short_cells_and_holds_no_output(path):
+    cells = [c for c in json.loads(path.read_bytes())["cells"] if c["cell_type"] == "code"]
+    assert not any(cell["outputs"] for cell in cells)
+    sources = ["".join(cell["source"]) for cell in cells]
+    bare = [s for s in sources if all(isinstance(n, ast.Expr) for n in ast.parse(s).body)]
+    assert len(bare) <= len(sources) / 10
+    for source in sources:
+        assert len([s for s in source.splitlines() if s and "import " not in s]) <= 16, source

@@ -1,9 +1,7 @@
-"""A study of format 1, laid out by the commit that released it, opens whole."""
+"""A study of an earlier format, laid out by the commit that released it, opens whole."""
 
-import importlib
 import io
 import json
-import re
 import shutil
 import subprocess
 import sys
@@ -15,19 +13,20 @@ import pandas as pd
 import pytest
 
 import ennui
-from ennui.core.study import read_json
+from ennui.core.study import Study, read_json
+from ennui.core.writing import write_text
 from ennui.data.simulate import simulate
 from ennui.data.table import features
-from ennui.pipeline import project
+from ennui.pipeline import contents, outputs, project
 
-ROOT, RELEASE = Path(__file__).parents[2], "5029a96"
+ROOT, FORMAT_1, FORMAT_2 = Path(__file__).parents[2], "5029a96", "412d85a"
 MODEL = ROOT / "tests" / "deploy" / "format_1"
 # That release detected encodings with a library that is no longer installed.
 OLD_RUN = """
 import sys, types, pathlib
 sys.path.insert(0, "release/src")
 sys.modules["chardet"] = types.SimpleNamespace(detect=lambda *_, **__: {"encoding": "utf-8"})
-from ennui import project
+project = __import__(sys.argv[1], fromlist=["project"]).project
 project.repro = lambda *_: None
 data = {"person": "who", "rating": "stress", "drop": ["noise"], "missing": [55]}
 changes = {"data": data, "seed": 7, "profile": "quick", "models": ["knn"]}
@@ -35,18 +34,23 @@ project.run(pathlib.Path("study"), pathlib.Path("table.csv"), changes)
 """
 
 
-@pytest.fixture(scope="module")
-def released(tmp_path_factory):
-    archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True)
+def laid_out_by(commit, folder, package):
+    archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True)
     if archive.returncode:
         pytest.skip("this copy of the repository has no history")
-    folder, rng = tmp_path_factory.mktemp("format_1"), np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extractall(folder / "release", filter="data")
     table = pd.DataFrame(rng.random((200, 2)), columns=["steps", "noise"])
     table = table.assign(who=table.index // 10, stress=np.resize([1, 2, 3, 4, 5, 55], 200))
     table.to_csv(folder / "table.csv", index=False)
-    subprocess.run([sys.executable, "-c", OLD_RUN], cwd=folder, check=True, capture_output=True)
+    subprocess.run([sys.executable, "-c", OLD_RUN, package], cwd=folder, check=True)
+    return folder / "study"
+
+
+@pytest.fixture(scope="module")
+def released(tmp_path_factory):
+    laid_out_by(FORMAT_1, folder := tmp_path_factory.mktemp("format_1"), "ennui")
     for source, name in [(MODEL, "reports/model"), (folder / "release" / "reference", "reference")]:
         shutil.copytree(source, folder / "study" / name)
     return folder / "study"
@@ -57,19 +61,19 @@ def old(released, tmp_path):
     return Path(shutil.copytree(released, tmp_path / "study"))
 
 
-def contents(folder):
+def files_in(folder):
     return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
 
 def test_input_options_reference_and_model_stay_and_the_study_runs(old, released):
     study = project.run(old, until="folds")
-    assert read_json(old / ".ennui.json")["format"] == 2
+    assert read_json(old / ".ennui.json")["format"] == 3
     assert not (old / "src").exists()
     assert (study.params.seed, study.params.all_models, study.params.threshold) == (7, ["knn"], 3)
     assert list(study.load("table/rows")) == ["person", "time", "rating", "steps"]
     assert len(study.load("folds")) == 167
     for name in ("input", "reference", "reports/model"):
-        assert contents(old / name) == contents(released / name)
+        assert files_in(old / name) == files_in(released / name)
     assert {path.name for path in (old / "set-aside").iterdir()} == {".gitignore", "model"}
     x = features(simulate().table())[:20]
     assert ennui.predict(old / "set-aside" / "model", x).equals(ennui.predict(MODEL, x))
@@ -93,12 +97,30 @@ def test_edits_and_added_families_are_kept_or_set_aside(old, monkeypatch, caplog
     assert "ennui.stage" in (old / "dvc.yaml").read_text()
 
 
-def test_what_an_edited_notebook_of_that_release_calls_still_exists(released):
-    for notebook in released.glob("notebooks/*.ipynb"):
-        cells = read_json(notebook)["cells"]
-        code = "\n".join("".join(c["source"]) for c in cells if c["cell_type"] == "code")
-        [(module, name)] = re.findall(r"from (ennui\S+) import (\w+)", code)
-        chapter = getattr(importlib.import_module(module), name)
-        assert [
-            call for call in re.findall(r"chapter\.(\w+)", code) if not hasattr(chapter, call)
-        ] == []
+def test_a_study_of_format_2_keeps_its_edits_and_its_own_chapters(tmp_path, monkeypatch, caplog):
+    study = laid_out_by(FORMAT_2, tmp_path, "ennui.pipeline")
+    monkeypatch.setattr(project, "repro", lambda *_: None)
+    caplog.set_level("INFO")
+    home, params = study / "notebooks", study / "params.yaml"
+    edit = (home / "03_targets.ipynb").read_text().replace("chapter.grid()", "chapter.grid() # 1")
+    put = {"03_targets.ipynb": edit, "old/old.ipynb": edit, "plain/plain.ipynb": "{}"}
+    for name, text in put.items():
+        write_text(home / name, text)
+    params.write_text(params.read_text().replace("chapters: []", "chapters: [old, plain]"))
+    drawn = ["figures/targets/mine.png", "figures/plain/mine.png"]
+    with outputs.replacing(Study(study), ["figures/targets", "figures/plain"]):
+        for name in drawn:
+            write_text(study / "reports" / name, "drawn")
+
+    assert project.run(study).params.extra_chapters == ["plain"]
+    assert (study / "set-aside/notebooks/03_targets.ipynb").read_text() == edit
+    assert (study / "set-aside" / drawn[0]).read_text() == "drawn"
+    assert (home / "old/old.ipynb").read_text() == edit
+    assert "03_targets" in caplog.text and "chapter old" in caplog.text
+    for part in contents.parts(Study(study)).values():
+        for chapter in (chapter for chapter in part if chapter.name != "plain"):
+            current = ROOT / chapter.notebook.relative_to(study)
+            assert chapter.notebook.read_bytes() == current.read_bytes()
+    assert not (home / "05_model.ipynb").exists()
+    with outputs.replacing(Study(study), ["figures"]):
+        assert [name for name in drawn if (study / "reports" / name).exists()] == drawn[1:]

@@ -1,23 +1,58 @@
 """Tables and figures say where their numbers come from, and can be read in any script."""
 
+import re
+
+import matplotlib.pyplot as plt
 import pandas as pd
 import pytest
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
-from matplotlib import font_manager, get_data_path
+from matplotlib import font_manager, get_data_path, rc_context
 from matplotlib.text import Text
+from PIL import Image
 
-from ennui.core.study import Study
-from ennui.plots import style
-from ennui.report.chapter import Chapter
+import ennui
+from ennui.report import page
 
 pytestmark = pytest.mark.filterwarnings("error:Glyph")  # matplotlib's warning of a box
 STEPS, SLEEP = "걸음 수", "การนอน"
 
 
-def chapter_on(folder, simulated):
-    Study(folder).save_json("table/about", {"simulated": simulated})
-    return Chapter(folder, "lesson")
+@pytest.fixture(autouse=True)
+def shown(monkeypatch):
+    """The text that a report shows."""
+    texts = []
+
+    def display(data, **options):
+        texts.extend(text for kind, text in data.items() if kind.startswith("text"))
+
+    monkeypatch.setattr(page, "display", display)
+    with rc_context({"backend": "agg"}):
+        yield texts
+
+
+@pytest.mark.parametrize("simulated", [False, True])
+def test_a_figure_is_saved_at_its_width_with_its_caption_and_numbers(tmp_path, simulated):
+    report = ennui.Report(simulated=simulated, out=tmp_path)
+    figure, axes = plt.subplots(figsize=(3.5, 2))
+    (steps := pd.Series([3, 5], pd.Index(["a", "b"], name="day"), name="steps")).plot.bar(ax=axes)
+    report.figure(figure, "steps", "5% more.", numbers=steps, stands_for="Figure 1")
+    stem = tmp_path / "figures" / "steps"
+    picture, pdf = Image.open(stem.with_suffix(".png")), stem.with_suffix(".pdf").read_bytes()
+    assert (picture.width, round(picture.info["dpi"][0])) == (1050, 300)
+    assert re.search(rb"MediaBox \[ 0 0 252 ", pdf)  # points
+    assert b"/FontFile2" in pdf and b"/Type3" not in pdf
+    assert r"{5\% more. Stands for Figure 1 of" in stem.with_suffix(".tex").read_text()
+    numbers = pd.read_csv(stem.with_suffix(".csv"), index_col="day")
+    assert (numbers["steps"].to_dict(), "origin" in numbers) == ({"a": 3, "b": 5}, simulated)
+
+
+def test_outside_the_pipeline_nothing_is_written(tmp_path, monkeypatch, shown):
+    monkeypatch.chdir(tmp_path)
+    report = ennui.Report()
+    report.figure(plt.figure(), "empty", "Nothing.")
+    report.table(pd.DataFrame({"steps": [7]}), "steps")
+    assert ("<td>7</td>" in shown[-1], list(tmp_path.iterdir())) == (True, [])
 
 
 def texts(figure):
@@ -38,8 +73,8 @@ def texts(figure):
 def test_a_table_names_its_origin_in_every_format(
     tmp_path, shown, name, columns, simulated, labels
 ):
-    chapter_on(tmp_path, simulated).table(name, pd.DataFrame(0.5, [0], columns))
-    stem = tmp_path / "reports" / "tables" / "lesson" / name
+    ennui.Report(simulated=simulated, out=tmp_path).table(pd.DataFrame(0.5, [0], columns), name)
+    stem = tmp_path / "tables" / name
     below_the_header = [
         stem.with_suffix(".csv").read_text().partition("\n")[2],
         stem.with_suffix(".tex").read_text().partition("bottomrule")[2],
@@ -54,10 +89,10 @@ def test_a_table_names_its_origin_in_every_format(
     [("ours", "simulated data"), ("published", "simulated data, except where marked published")],
 )
 def test_a_figure_does_not_call_a_published_mark_simulated(tmp_path, shown, label, note):
-    chapter, (figure, axes) = chapter_on(tmp_path, True), style.canvas(2)
+    report, (figure, axes) = ennui.Report(simulated=True), plt.subplots()
     axes.plot([1], label=label)
-    style.legend_above(figure, axes)
-    chapter.figure("scores", figure, "Scores.")
+    axes.legend()
+    report.figure(figure, "scores", "Scores.")
     assert note in texts(figure)
 
 
@@ -86,10 +121,10 @@ def write_font(path, characters):
 
 
 def draw(folder):
-    chapter, (figure, axes) = chapter_on(folder, False), style.canvas(2)
+    report, (figure, axes) = ennui.Report(out=folder), plt.subplots()
     axes.barh([f"place = {STEPS}", SLEEP], [1, 2])
     axes.set_title(STEPS)
-    chapter.figure("features", figure, "Features.")
+    report.figure(figure, "features", "Features.")
     return texts(figure)
 
 

@@ -11,7 +11,6 @@ import pytest
 from filelock import FileLock
 
 from ennui.core.errors import InputError
-from ennui.core.writing import ensure_parent
 from ennui.pipeline import project
 
 COLUMNS = {"data": {"person": "who", "rating": "stress"}}
@@ -75,14 +74,6 @@ def test_a_code_for_no_answer_does_not_become_the_positive_class(tmp_path, table
     assert project.run(tmp_path / "named", table, named).params.data.sentinels == [-999, 55]
     scaled = {"data": COLUMNS["data"] | {"scale": [1, 6]}}
     assert project.run(tmp_path / "out", table, scaled).params.threshold == 3.5
-
-
-def test_the_chapter_of_a_dropped_model_goes(tmp_path):
-    study = project.run(tmp_path / "out", None, {"models": ["knn", "tree"]})
-    for model in ("knn", "tree"):
-        ensure_parent(study.reports / "chapters" / f"{model}.ipynb").touch()
-    project.run(study.root, None, {"models": ["tree"]})
-    assert [path.stem for path in (study.reports / "chapters").iterdir()] == ["tree"]
 
 
 def test_a_folder_with_other_files_is_left_alone(tmp_path, table):

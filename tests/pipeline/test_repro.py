@@ -10,14 +10,17 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
 
 import ennui
+from ennui.core.params import read_yaml
 from ennui.evaluation.metrics import METRICS
 from ennui.pipeline import verify
+from ennui.pipeline.runner import run_notebook
 
 BIN = Path(sys.executable).parent
 # One family of each kind that has a chapter of its own shape. tests/models covers them all.
@@ -191,7 +194,7 @@ def test_forced_stages_write_the_same_bytes_with_another_number_of_workers(study
     study = copy_of(study, tmp_path)
     before, params = reports(study), study / "params.yaml"
     params.write_text(re.sub(r"(?m)^jobs: 1", "jobs: 2", params.read_text()))
-    forced = ["approach3", "search@tree", "search@ann", "model@tree"]
+    forced = ["approach3", "search@tree", "search@ann", "model_chapters"]
     assert repro(study, "--force", "--single-item", *forced) == forced
     assert reports(study) == before
     assert repro(study) == []
@@ -199,10 +202,45 @@ def test_forced_stages_write_the_same_bytes_with_another_number_of_workers(study
 
 def test_a_change_in_the_installed_code_reruns_what_uses_it(own_table, tmp_path, monkeypatch):
     package = shutil.copytree(Path(ennui.__file__).parent, tmp_path / "installed" / "ennui")
-    source = package / "report" / "targets.py"
-    source.write_text(source.read_text() + "# edited\n")
+    source = package / "report" / "linked" / "views.html"
+    source.write_text(source.read_text() + "<!-- edited -->\n")
     monkeypatch.setenv("PYTHONPATH", str(package.parent))
-    assert repro(copy_of(own_table, tmp_path)) == ["binnings"]
+    said = call(copy_of(own_table, tmp_path), "dvc", "repro")
+    assert re.findall(r"Running stage '(.+)'", said) == ["code", "data_chapters", "book"]
+    assert re.findall(r"Ran the chapter (.+)", said) == ["exploration"]
+
+
+def test_a_chapter_is_one_notebook_and_one_line_and_follows_what_it_reads(own_table, tmp_path):
+    study = copy_of(own_table, tmp_path)
+    code = "import ennui, pandas as pd; ennui.Report().table(pd.read_csv('../sleep.csv'), 'hours')"
+    cells = [nbformat.v4.new_markdown_cell("# Sleep"), nbformat.v4.new_code_cell(code)]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells), study / "notebooks" / "sleep.ipynb")
+    params = study / "params.yaml"
+    params.write_text(params.read_text().replace("chapters: []", "chapters: [sleep]"))
+    for hours, ran in [("7", ["sleep"]), ("7", []), ("8", ["sleep"])]:
+        (study / "sleep.csv").write_text(f"hours\n{hours}\n")
+        assert re.findall(r"Ran the chapter (.+)", call(study, "dvc", "repro")) == ran
+        assert f"<td>{hours}</td>" in (study / "reports/book/sleep.html").read_text("utf-8")
+    params.write_text(params.read_text().replace("chapters: [sleep]", "chapters: []"))
+    assert repro(study) == ["book"]
+    assert reports(study) == reports(own_table)
+
+
+def test_each_stage_of_chapters_depends_on_all_that_they_read(study):
+    stages = read_yaml(study / "dvc.yaml")["stages"].values()
+    declared = {stage["cmd"].split()[-1]: stage["deps"] for stage in stages if "deps" in stage}
+    records = list(study.glob("results/chapters/*/*/reads.json"))
+    assert len(records) == 3 + 3 + 5 + 3
+    for record in records:
+        for name in json.loads(record.read_bytes())["read"].keys() - {"params.yaml"}:
+            assert any(map(Path(name).is_relative_to, declared[record.parts[-3]])), (record, name)
+
+
+def test_an_executed_chapter_runs_where_it_lies_and_writes_nothing(own_table):
+    before = reports(own_table)
+    executed, _ = run_notebook(own_table / "reports" / "chapters" / "logistic.ipynb", {}, {})
+    assert "image/png" in json.dumps(executed)
+    assert reports(own_table) == before
 
 
 def test_a_users_table_is_scored_and_is_not_called_simulated(own_table):
@@ -284,13 +322,13 @@ def test_a_failure_in_an_edited_chapter_is_one_message_and_the_edit_stays(own_ta
     own_table = copy_of(own_table, tmp_path)
     notebook = own_table / "notebooks" / "03_targets.ipynb"
     original = notebook.read_text()
-    notebook.write_text(edited := original.replace("chapter.grid()", "1 / 0"))
+    notebook.write_text(edited := original.replace("ennui.Report(study)", "1 / 0"))
     done = subprocess.run(
         [BIN / "ennui", "run", "--out", own_table], capture_output=True, text=True
     )
     assert (done.returncode, notebook.read_text()) == (1, edited)
-    assert re.fullmatch(r"Error: The chapter targets failed .*division by zero\n", done.stderr)
-    assert re.findall(r"Running stage '(.+)'", done.stdout) == ["binnings"]
+    assert re.fullmatch(r"Error: The chapter targets failed: .*division by zero\n", done.stderr)
+    assert re.findall(r"Running stage '(.+)'", done.stdout) == ["data_chapters"]
 
 
 def test_a_users_column_names_stay_text(own_table):

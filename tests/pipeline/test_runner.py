@@ -5,6 +5,7 @@ import nbformat
 import pytest
 
 from ennui.core.errors import InputError
+from ennui.pipeline import reads
 from ennui.pipeline.runner import run_notebook
 
 
@@ -24,13 +25,26 @@ def notebook(tmp_path):
 
 def test_a_misspelt_parameter_is_an_error(notebook, tmp_path):
     with pytest.raises(InputError, match="no parameter sise"):
-        run_notebook(notebook("size"), tmp_path / "out.ipynb", {"sise": "2"})
+        run_notebook(notebook("size"), {"sise": "2"}, {})
 
 
-def test_a_failed_cell_names_the_chapter_and_the_cause(notebook, tmp_path):
-    with pytest.raises(InputError, match=r"chapter lesson .*ZeroDivisionError"):
-        run_notebook(notebook("1 / size"), tmp_path / "lesson.ipynb", {"size": "0"})
-    assert not (tmp_path / "lesson.ipynb").exists()
+def test_a_failed_cell_names_the_notebook_and_the_cause(notebook):
+    with pytest.raises(InputError, match=r"cell 3 of source.ipynb: ZeroDivisionError"):
+        run_notebook(notebook("1 / size"), {"size": 0}, {})
+
+
+def test_a_notebook_starts_afresh_and_what_it_read_is_watched(notebook, tmp_path):
+    (table := tmp_path / "mine.csv").write_text("a\n1")
+    (module := tmp_path / "mine.py").write_text("b = 1")
+    code = "import mine, pandas as pd; assert not hasattr(pd, 'x'); pd.x = pd.read_csv('mine.csv')"
+    for changed in (table, module):
+        _, read = run_notebook(notebook(code), {}, {})
+        reads.record(record := tmp_path / "reads.json", "code", read, tmp_path)
+        assert set(json.loads(record.read_text())["read"]) == {"mine.csv", "mine.py"}
+        assert reads.is_current(record, "code", tmp_path)
+        assert not reads.is_current(record, "other code", tmp_path)
+        changed.write_text(changed.read_text() + "\n")
+        assert not reads.is_current(record, "code", tmp_path)
 
 
 def test_the_kernel_is_this_interpreter_whatever_jupyter_has(notebook, tmp_path, monkeypatch):
@@ -40,6 +54,6 @@ def test_the_kernel_is_this_interpreter_whatever_jupyter_has(notebook, tmp_path,
     (other / "kernel.json").write_text(json.dumps(spec))
     monkeypatch.setenv("JUPYTER_PATH", str(tmp_path))
     code = "import sys, warnings; warnings.warn('careful'); print(sys.executable, size + 1)"
-    run_notebook(notebook(code), tmp_path / "out.ipynb", {"size": "2"})
-    [output] = nbformat.read(tmp_path / "out.ipynb", 4).cells[-1].outputs
+    executed, _ = run_notebook(notebook(code), {"size": 2}, {})
+    [output] = executed.cells[-1].outputs
     assert output.text == f"{sys.executable} 3\n"

@@ -6,11 +6,9 @@ from pathlib import Path
 from ennui.cli.progress import showing
 from ennui.companions.shared.run import CompanionRun, data_folder
 from ennui.companions.shared.settings import HOME
-from ennui.core import lock
 from ennui.core.errors import InputError, suggest
 from ennui.core.study import Study
-from ennui.pipeline import companions
-from ennui.pipeline.repro import repro
+from ennui.pipeline import companions, stored
 
 
 def main(repository: Study, asked: list[str]) -> None:
@@ -23,12 +21,7 @@ def main(repository: Study, asked: list[str]) -> None:
         companions.update(run)
 
     # Only now, as a chapter may fail on the results that another source stored long ago.
-    lock.restore_lockfile(repository)
-    repro(repository, None, *(f"companion@{run.name}" for run in runs))
-    needed = (repository.reports / "index.html", repository.results / "table")
-    has_book = all(path.exists() for path in needed)
-    if has_book:
-        repro(repository, None, "--single-item", "book")
+    has_book = stored.redraw(repository)
     for run in runs:
         page = f"chapters/{run.name}/{run.source}.ipynb"
         page = f"book/{run.name}-{run.source}.html" if has_book else page

@@ -6,12 +6,10 @@ from pathlib import Path
 from ennui.cli.progress import showing
 from ennui.cli.summary import show
 from ennui.companions.shared.run import data_folder
-from ennui.core import lock
 from ennui.core.errors import InputError
 from ennui.core.params import read_yaml
 from ennui.core.study import Study
-from ennui.pipeline import outputs, project, stamps
-from ennui.pipeline.repro import repro
+from ennui.pipeline import outputs, project, stamps, stored
 
 
 def main(repository: Study) -> None:
@@ -26,9 +24,8 @@ def main(repository: Study) -> None:
         study = project.run(repository.root / "studies" / name, source, changes, show=show)
         with outputs.replacing(repository, [output := f"real_data/{name}"]):
             stamps.publish(study, repository.reports / output, title=entry["title"], commit=commit)
-    lock.restore_lockfile(repository)
-    repro(repository, None, "extra@real_data")
-    print("The chapter is reports/chapters/real_data.ipynb, and `make` adds it to the book.")
+    page = "book/real_data.html" if stored.redraw(repository) else "chapters/real_data.ipynb"
+    print(f"The chapter is reports/{page}.")
 
 
 if __name__ == "__main__":

@@ -170,7 +170,7 @@ class Params(Section):
     approaches: Approaches
     models: Annotated[dict[str, dict[str, Any]], Field(min_length=1)]
     boosters: dict[str, dict[str, Any]]
-    extra_chapters: list[str]
+    extra_chapters: list[Annotated[str, Field(pattern=r"^[\w-]+$")]]
     deployment: Deployment
 
     @model_validator(mode="after")

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 APPROACHES = (1, 2, 3)
 NO_APPROACH = 0  # that of a challenger in results/; in scores.csv it is empty
 GUESSES = ["selected", "always_positive", "person_mean"]  # in scores.csv, but not families
+MANIFEST = ".ennui.json"
+# The variables that tell a notebook which chapter it is, and where to save its figures and tables.
+CHAPTER, CHAPTER_OUT = "ENNUI_CHAPTER", "ENNUI_CHAPTER_OUT"
 FORMULA = r"^(?=[=+\-@\t\r])(?![+-][\d.,]+(?:[eE][+-]?\d+)?$)"  # but not a number with a sign
 
 
@@ -28,6 +31,11 @@ class Study:
     @cached_property
     def params(self) -> Params:
         return validate(read_yaml(self.root / "params.yaml"))
+
+    @property
+    def is_repository(self) -> bool:
+        """Whether this is a checkout, and not a folder that `ennui run` made."""
+        return (self.root / "dvc.yaml").exists() and not (self.root / MANIFEST).exists()
 
     @property
     def results(self) -> Path:

@@ -12,21 +12,23 @@ from typing import Any
 
 from ennui.core.errors import InputError
 from ennui.core.params import read_yaml, yaml_bytes
-from ennui.core.study import input_files, read_json, write_json
+from ennui.core.study import MANIFEST, input_files, read_json, write_json
 from ennui.core.template import TEMPLATE
 from ennui.core.writing import write_whole
 from ennui.data.formats.files import kind, packing
 from ennui.data.formats.loading import LOADERS
 
-FORMAT = 2
+FORMAT = 3
 logger = logging.getLogger("ennui")
-MANIFEST, LOCK, INPUT = ".ennui.json", ".ennui.lock", "input/"
+LOCK, INPUT = ".ennui.lock", "input/"
 COPIED = [
     ".dvcignore",
     ".gitattributes",
     "data.dvc",
     "data/**/*",
-    "notebooks/*.*",
+    "notebooks/*.ipynb",
+    "notebooks/05_models/*.ipynb",
+    "notebooks/lessons/*.ipynb",
     "reports/thesis_size/*",
 ]
 WRITTEN = {
@@ -92,11 +94,11 @@ def template() -> dict[str, bytes]:
 
 
 def pipeline_of_study() -> bytes:
-    """The repository's, less the companions. DVC cannot watch an installed package, so the stage
+    """The repository's, less the lessons and other studies. DVC cannot watch an installed package, so the stage
     that takes its fingerprints runs every time."""
     pipeline = read_yaml(TEMPLATE / "dvc.yaml")
     stages = pipeline["stages"]
-    del stages["companion"], stages["code"]["deps"]
+    del stages["lessons"], stages["other_studies"], stages["code"]["deps"]
     stages["code"].insert(2, "always_changed", True)
     return yaml_bytes(pipeline)
 

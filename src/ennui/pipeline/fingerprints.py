@@ -27,6 +27,13 @@ def fingerprint(*modules: str) -> str:
     return digest.hexdigest()
 
 
+def of_notebook(path: Path, *modules: str) -> str:
+    """A hash of a notebook, of the code that it imports, and of these modules."""
+    if not path.is_file():
+        return "missing"  # its own stage will say so
+    return f"{_hash.__wrapped__(path).hex()} {fingerprint(*modules, *imports_of_notebook(path))}"
+
+
 def source_files(modules: Iterable[str]) -> set[Path]:
     """With the templates and tables that lie beside a module, if it names them."""
     pending, seen = list(modules), set[str]()

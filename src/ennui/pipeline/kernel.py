@@ -9,6 +9,7 @@ import os
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from multiprocessing import forkserver
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -51,10 +52,17 @@ class ForkedKernel(KernelManager):
         return {Path(os.fsdecode(path)) for path in noted.split(b"\0") if path}
 
 
+def preload() -> None:
+    """Start the process that imports the libraries, unless it runs, and do not wait for it."""
+    if os.name != "nt":
+        forkserver.set_forkserver_preload(PRELOADED)
+        forkserver.ensure_running()
+
+
 @contextmanager
 def fresh_kernel(folder: Path, environment: Mapping[str, str]) -> Iterator[ForkedKernel]:
+    preload()
     context: Any = multiprocessing.get_context("spawn" if os.name == "nt" else "forkserver")
-    context.set_forkserver_preload(PRELOADED)
     with TemporaryDirectory() as private:
         # Another program can take a port between its choice and its use. Windows has only ports.
         sockets = {} if os.name == "nt" else {"transport": "ipc", "ip": f"{private}/kernel"}

@@ -1,6 +1,8 @@
-"""From study format 1, which held a copy of the package, to format 2, which holds none."""
+"""Upgrade a study folder. Format 1 held a copy of the package, and format 2's notebooks called a
+class for each chapter."""
 
 import logging
+import re
 import shutil
 from pathlib import Path
 
@@ -10,32 +12,74 @@ from ennui.core.study import Study, input_files
 from ennui.pipeline import files, outputs, written
 
 logger = logging.getLogger("ennui")
+CHAPTER_CLASS = re.compile(rb"from ennui\.report[\w.]* import [A-Z][a-z]")
 
 
 def migrate(study: Study) -> None:
-    """Nothing of the user's is deleted. A kill leaves format 1, from which this starts again."""
-    if files.format_of(study.root) != 1:
+    """Nothing of the user's is deleted. A kill leaves the old format, to start from again."""
+    if (found := files.format_of(study.root)) == files.FORMAT:
         return
+    if found == 1:
+        _remove_package(study)
+    _retire_chapter_classes(study)
+    files.update(study.root, None)
+
+
+def _remove_package(study: Study) -> None:
     logger.info("Upgrading the study: from now on it runs the installed ennui, not its own copy.")
     written.save(study, written.load(study))  # while dvc.lock still says what ennui wrote
     _keep_exported_model(study)
     _update_params(study)
-    copied, package = files.read_manifest(study.root), study.root / "src" / "ennui"
-    code = [study.root / "dvc.yaml", study.root / "src" / "stage.py", *input_files(package)]
-    for path in filter(Path.is_file, code):
-        name = path.relative_to(study.root).as_posix()
-        if "__pycache__" not in path.parts and copied.get(name) != files.sha256(path.read_bytes()):
-            copy = outputs.copy_aside(study, path, name)
-            logger.info(
-                "Set aside %s, which is yours and is no longer run. It is now %s", name, copy
-            )
-        path.unlink()
+    package = study.root / "src" / "ennui"
+    for path in [study.root / "src" / "stage.py", *input_files(package)]:
+        if "__pycache__" not in path.parts:
+            _retire(study, path)
     shutil.rmtree(package, ignore_errors=True)
     if package.parent.is_dir() and {path.name for path in package.parent.iterdir()} <= {
         "__pycache__"
     }:
         shutil.rmtree(package.parent)
-    files.update(study.root, None)
+
+
+def _retire_chapter_classes(study: Study) -> None:
+    """What can no longer run is set aside, with the pages that it drew."""
+    copied, home = files.read_manifest(study.root), study.root / "notebooks"
+    calling = [p for p in sorted(home.rglob("*.ipynb")) if CHAPTER_CLASS.search(p.read_bytes())]
+    ours = [path for path in calling if path.relative_to(study.root).as_posix() in copied]
+    edited = [_retire(study, p) for p in [study.root / "dvc.yaml", home / "models.yaml", *ours]]
+    own = read_yaml(path) if (path := study.root / "params.yaml").exists() else {}
+    listed = list(own.get("extra_chapters", []))
+    broken = [name for name in listed if home / name / f"{name}.ipynb" in calling]
+    if any(edited) or broken:
+        for folder in ("chapters", "figures", "tables"):
+            for name, page in written.files(study, folder).items():
+                outputs.copy_aside(study, page, name)
+        logger.info("The chapters as they were are kept in %s", study.root / outputs.ASIDE)
+    for name in broken:
+        own["extra_chapters"].remove(name)
+        write_yaml(path, own)
+        logger.info(
+            "Your chapter %s imports a chapter class, and these are gone. Use ennui.Report in it, "
+            "and list it under extra_chapters again.",
+            name,
+        )
+    record = written.load(study)
+    for name in listed:  # its own code may write there, before the book clears what is ennui's
+        record.forget(f"figures/{name}")
+        record.forget(f"tables/{name}")
+    written.save(study, record)
+
+
+def _retire(study: Study, path: Path) -> bool:
+    """Remove a file, and say whether it was edited or added, and so set aside."""
+    if not path.is_file():
+        return False
+    name = path.relative_to(study.root).as_posix()
+    if own := files.read_manifest(study.root).get(name) != files.sha256(path.read_bytes()):
+        copy = outputs.copy_aside(study, path, name)
+        logger.info("Set aside %s, which is yours and is no longer run. It is now %s", name, copy)
+    path.unlink()
+    return own
 
 
 def _keep_exported_model(study: Study) -> None:

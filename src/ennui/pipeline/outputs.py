@@ -21,25 +21,16 @@ from ennui.pipeline import written
 logger = logging.getLogger("ennui")
 ASIDE = "set-aside"
 SUFFIXES = {".csv", ".html", ".ipynb", ".js", ".json", ".part", ".pdf", ".png", ".tex", ".tflite"}
+# What the stages of dvc.yaml write in reports/.
+OF_STAGE = {
+    "scores": ["scores.csv", "auc.csv", "metrics.json"],
+    "deploy": ["model"],
+    "book": ["chapters", "figures", "tables", "index.html", "book", "macros.tex"],
+}
 
 
 def of_chapter(name: str) -> list[str]:
-    own = [f"chapters/{name}.ipynb", f"figures/{name}", f"tables/{name}"]
-    return own + ["model"] * (name == "deployment")
-
-
-def of_stage(name: str, *arguments: str) -> list[str]:
-    """What a command of dvc.yaml writes in reports/."""
-    match name, *arguments:
-        case ["scores"]:
-            return ["scores.csv", "auc.csv", "metrics.json"]
-        case ["book"]:
-            return ["index.html", "book", "macros.tex"]
-        case ["chapter", _, chapter, *_]:
-            return of_chapter(chapter)
-        case ["companion_chapters", companion]:
-            return [f"{kind}/{companion}" for kind in ("chapters", "figures", "tables")]
-    return []
+    return [f"chapters/{name}.ipynb", f"figures/{name}", f"tables/{name}"]
 
 
 @contextmanager

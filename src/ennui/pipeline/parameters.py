@@ -69,7 +69,7 @@ def resolve_params(
     """The document to write, comments and all. Whatever is wrong is refused here, before work."""
     home = out if out and (out / "params.yaml").exists() else TEMPLATE
     params = read_yaml(home / "params.yaml")
-    if home == TEMPLATE:
+    if home == TEMPLATE:  # a checkout's own chapters are not a new study's
         params["extra_chapters"] = []
     before, data = validate(params).data, dict(changes.get("data", {}))
     if table is not None and not data.keys() & {"person", "rating"}:

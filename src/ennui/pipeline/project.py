@@ -7,13 +7,12 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from ennui import models
 from ennui.core import lock
 from ennui.core.errors import InputError
 from ennui.core.params import write_yaml
 from ennui.core.study import Study
 from ennui.core.writing import write_whole
-from ennui.pipeline import files, outputs, parameters
+from ennui.pipeline import files, parameters
 from ennui.pipeline.migrate import migrate
 from ennui.pipeline.repro import repro
 from ennui.pipeline.summary import Summary
@@ -45,7 +44,6 @@ def run(
             write_whole(out / path, content)
         write_yaml(out / "params.yaml", params)
         lock.restore_lockfile(study)
-        _clear_dropped_models(study)
         repro(study, scheduler, *([until] if until else []))
     return study
 
@@ -57,11 +55,3 @@ def locked(out: Path) -> Iterator[None]:
             yield
     except Timeout:
         raise InputError(f"Another run is at work in {out}. Wait for it to end.") from None
-
-
-def _clear_dropped_models(study: Study) -> None:
-    """No stage would update their chapters, which would go on showing old results."""
-    searched = {path.parent.name for path in study.results.glob("*/*/winners.parquet")}
-    dropped = sorted({*models.names(), *searched} - set(study.params.all_models))
-    with outputs.replacing(study, [path for name in dropped for path in outputs.of_chapter(name)]):
-        pass

@@ -21,7 +21,6 @@ from ennui.data.sources import read
 from ennui.data.table import Reading, features
 from ennui.evaluation.folds import Fold, Scope, assign, sample, scopes
 from ennui.evaluation.scoring import answered, pick
-from ennui.pipeline.files import MANIFEST
 from ennui.pipeline.stages.prepared import rows_for
 from ennui.pipeline.stages.table import describe
 
@@ -305,10 +304,8 @@ class StudyResults:
             raise self._unfinished(what) from None
 
     def _unfinished(self, what: str) -> InputError:
-        is_repository = (
-            not (self.folder / MANIFEST).exists() and (self.folder / "dvc.yaml").exists()
-        )
-        command = "make" if is_repository else f"ennui run --out {quote(str(self.folder))}"
+        own = f"ennui run --out {quote(str(self.folder))}"
+        command = "make" if self._study.is_repository else own
         return InputError(f"The study has no {what} yet. Run `{command}` to compute it.")
 
 

@@ -17,6 +17,8 @@ def run_notebook(
     """The executed notebook, and the files and folders that it read."""
     try:
         nbformat.read(source, as_version=4)
+    except FileNotFoundError:
+        raise InputError(f"there is no notebook {source.name}") from None
     except (ValueError, nbformat.ValidationError):
         raise InputError(f"{source.name} is not a notebook that Jupyter can open") from None
     known = papermill.inspect_notebook(source) if parameters else {}
@@ -40,6 +42,10 @@ def run_notebook(
                 f"cell {error.exec_count} of {source.name}: {error.ename}: {error.evalue}"
             ) from None
         return _steady(notebook), kernel.paths_read()
+
+
+def as_text(notebook: nbformat.NotebookNode) -> str:
+    return nbformat.writes(notebook) + "\n"
 
 
 def _steady(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:

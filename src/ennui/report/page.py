@@ -15,12 +15,11 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from ennui.core.errors import InputError
-from ennui.core.study import write_csv
+from ennui.core.study import CHAPTER, CHAPTER_OUT, write_csv
 from ennui.core.writing import write_text, write_whole
 from ennui.plots import fonts, render, style, words
 from ennui.report import latex
 
-CHAPTER, OUT = "ENNUI_CHAPTER", "ENNUI_CHAPTER_OUT"  # the variables that the pipeline sets
 MOST_ROWS = 60
 SIMULATED = "simulated data"
 PUBLISHED = "published"  # the word that marks a source's numbers, in a name, a header or a legend
@@ -54,7 +53,7 @@ class Report:
     ) -> None:
         self.simulated = bool(study and study.simulated) if simulated is None else simulated
         self.source = source if study is None or study.like_thesis else None
-        self.out, self.chapter = os.environ.get(OUT, out), os.environ.get(CHAPTER, "")
+        self.out, self.chapter = os.environ.get(CHAPTER_OUT, out), os.environ.get(CHAPTER, "")
         style.apply()
 
     def say(self, markdown: str) -> None:

@@ -13,11 +13,16 @@ from jinja2 import Environment, PackageLoader
 from nbconvert.filters import Highlight2HTML, markdown2html_mistune
 from pygments.formatters import HtmlFormatter
 
-from ennui.core.study import APPROACHES, Study
+from ennui.core.study import Study
 from ennui.core.writing import write_text
+from ennui.pipeline import contents
 from ennui.pipeline.book.numbers import headline_numbers
+from ennui.pipeline.book.publish import LINK, copy_of, publish
+from ennui.pipeline.contents import Chapter
 from ennui.plots import style, words
 from ennui.report import latex, verdict
+
+COMPANIONS = "Companion studies"
 
 
 @dataclass(frozen=True)
@@ -44,26 +49,14 @@ class Page:
 
 def bind(study: Study) -> None:
     params, scores = study.params, pd.read_csv(study.reports / "scores.csv")
-    of_thesis = set(scores.dropna(subset="approach")["model"])
-    contents = {
-        "Results": ["audit", "comparison", "deployment", *params.extra_chapters],
-        "Data": ["exploration", "preparation", "targets"],
-        "Approaches": [f"approach_{number}" for number in APPROACHES],
-        "The thesis's models": [name for name in params.all_models if name in of_thesis],
-        "Challengers": [name for name in params.all_models if name not in of_thesis],
-    }
-    folder = study.reports / "chapters"
-    parts = {part: [_read(folder, n) for n in names] for part, names in contents.items() if names}
-    companions: dict[str, list[Page]] = {}  # a notebook that has no results is the user's own
-    for stamp in sorted(study.reports.glob("*/*/stamp.json")):
-        own = stamp.parent.relative_to(study.reports)
-        if (folder / f"{own}.ipynb").exists():
-            companions.setdefault(own.parts[0], []).append(_read(folder, own.as_posix()))
-    parts |= {f"Companion: {name}": own for name, own in companions.items()}
+    chapters = contents.parts(study)
+    publish(study, chapters)
+    parts = _parts_of_book(study, chapters, set(scores.dropna(subset="approach")["model"]))
     pages = [page for part in parts.values() for page in part]
+    companions = {page.name.partition("-")[0]: page for page in reversed(parts.get(COMPANIONS, []))}
 
     templates = Environment(loader=PackageLoader(__name__, "."), autoescape=True, trim_blocks=True)
-    templates.filters |= {"markdown": markdown2html_mistune, "python": Highlight2HTML("python")}
+    templates.filters |= {"markdown": _markdown, "python": Highlight2HTML("python")}
     code_style = HtmlFormatter().get_style_defs(".highlight")
     templates.globals |= {"parts": parts, "style": style, "code_style": code_style}
     sections: list[list[str]] = []
@@ -80,7 +73,7 @@ def bind(study: Study) -> None:
 
     front = templates.get_template("front.html").render(
         subject=params.subject,
-        companions=[own[0] for own in companions.values()],  # the real chapter, where there is one
+        companions=[*reversed(companions.values())],  # the real chapter, where there is one
         simulated=study.load_json("table/about")["simulated"],
         verdict=verdict.in_words(scores),
         headline=words.headline(scores, words.protocols(params.shuffle, scores)),
@@ -91,9 +84,36 @@ def bind(study: Study) -> None:
     write_text(study.reports / "macros.tex", latex.macros(headline_numbers(study, scores)))
 
 
-def _read(folder: Path, name: str) -> Page:
-    cells = nbformat.read(folder / f"{name}.ipynb", as_version=4).cells
-    return Page(name.replace("/", "-"), cells)
+def _parts_of_book(
+    study: Study, chapters: dict[str, list[Chapter]], of_thesis: set[str]
+) -> dict[str, list[Page]]:
+    """In the thesis's order, and then what goes beyond it."""
+    own = [part[0] for name, part in chapters.items() if name.startswith(contents.EXTRA)]
+    other = chapters.get(contents.OTHER_STUDIES, [])
+    parts = {
+        "Data": chapters["data"],
+        "Lessons": chapters.get("lessons", []),
+        "Approaches": chapters["approaches"],
+        "The thesis's models": [c for c in chapters["models"] if c.name in of_thesis],
+        "Challengers": [c for c in chapters["models"] if c.name not in of_thesis],
+        "Results": [*chapters["results"], *other[:1], *own],
+        COMPANIONS: other[1:],
+    }
+    return {title: [_read(study, c) for c in part] for title, part in parts.items() if part}
+
+
+def _read(study: Study, chapter: Chapter) -> Page:
+    return Page(chapter.flat_name, nbformat.read(copy_of(study, chapter), as_version=4).cells)
+
+
+def _markdown(text: str) -> str:
+    """As HTML, with links to executed notebooks led to their pages."""
+
+    def to_page(link: re.Match[str]) -> str:
+        page = link[2].replace("../", "").replace("/", "-").removesuffix(".ipynb")
+        return f"[{link[1]}]({page}.html{link[3] or ''})"
+
+    return markdown2html_mistune(LINK.sub(to_page, text))
 
 
 def _sections(page: Page, html: str) -> Iterator[list[str]]:

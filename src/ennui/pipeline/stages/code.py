@@ -7,17 +7,18 @@ from ennui import models
 from ennui.core.checkpoint import versions
 from ennui.core.study import Study
 from ennui.core.writing import write_text
-from ennui.pipeline import stages
-from ennui.pipeline.fingerprints import CUSTOM, fingerprint, imports_of_notebook, source_files
+from ennui.pipeline import contents, stages
+from ennui.pipeline.fingerprints import CUSTOM, fingerprint, source_files
 
 
 def run(study: Study) -> None:
     libraries = sorted((name.removesuffix("-cpu"), number) for name, number in versions().items())
     for name, modules in fitting_code(study).items():
-        own = _own_code(study, name)
-        write_text(study.results / "code" / name, f"{fingerprint(*modules)} {libraries}{own}\n")
-    for name, modules in drawing_code(study).items():
-        write_text(study.results / "code" / name, f"{fingerprint(*modules)}\n")
+        used = f"{fingerprint(*modules)} {libraries}{_own_code(study, name)}"
+        write_text(study.results / "code" / name, f"{used}\n")
+    for part, own in contents.parts(study).items():
+        hashes = "".join(f"{chapter.fingerprint}\n" for chapter in own)
+        write_text(study.results / "code" / f"chapters-{part}", hashes)
 
 
 def fitting_code(study: Study) -> dict[str, list[str]]:
@@ -36,15 +37,6 @@ def fitting_code(study: Study) -> dict[str, list[str]]:
     code["targets"] += [families["svm"]]
     code["audit"] += listed
     return code
-
-
-def drawing_code(study: Study) -> dict[str, list[str]]:
-    runner = f"{stages.__name__}.chapter"
-    notebooks = [
-        path for path in study.root.glob("notebooks/**/*.ipynb") if "." not in path.parent.name
-    ]
-    chapters = {f"chapter-{path.stem}": [runner, *imports_of_notebook(path)] for path in notebooks}
-    return chapters | {"book": [f"{stages.__name__}.book"]}
 
 
 def _own_code(study: Study, stage: str) -> str:

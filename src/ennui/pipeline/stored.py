@@ -1,0 +1,24 @@
+"""Redraw the chapters on the real data and the companions, which need none of the main run."""
+
+from ennui.core import lock
+from ennui.core.study import Study
+from ennui.pipeline import contents, outputs
+from ennui.pipeline.book.publish import publish
+from ennui.pipeline.repro import repro
+
+
+def redraw(repository: Study) -> bool:
+    """Says whether there is a book, which then has them too."""
+    lock.restore_lockfile(repository)
+    repro(repository, None, contents.OTHER_STUDIES)
+    parts = contents.parts(repository)
+    folders = [contents.drawn_in(repository, part, c) for part, own in parts.items() for c in own]
+    if has_book := all(folder.exists() for folder in folders):
+        repro(repository, None, "--single-item", "book")
+    else:
+        chapters = parts[contents.OTHER_STUDIES]
+        with outputs.replacing(
+            repository, [p for c in chapters for p in outputs.of_chapter(c.name)]
+        ):
+            publish(repository, {contents.OTHER_STUDIES: chapters})
+    return has_book
