@@ -94,8 +94,8 @@ def template() -> dict[str, bytes]:
 
 
 def pipeline_of_study() -> bytes:
-    """The repository's, less the lessons and other studies. DVC cannot watch an installed package, so the stage
-    that takes its fingerprints runs every time."""
+    """The repository's, less the lessons and other studies. DVC cannot watch an installed
+    package, so the stage that takes its fingerprints runs every time."""
     pipeline = read_yaml(TEMPLATE / "dvc.yaml")
     stages = pipeline["stages"]
     del stages["lessons"], stages["other_studies"], stages["code"]["deps"]

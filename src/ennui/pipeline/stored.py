@@ -17,8 +17,7 @@ def redraw(repository: Study) -> bool:
         repro(repository, None, "--single-item", "book")
     else:
         chapters = parts[contents.OTHER_STUDIES]
-        with outputs.replacing(
-            repository, [p for c in chapters for p in outputs.of_chapter(c.name)]
-        ):
+        written = [path for chapter in chapters for path in outputs.of_chapter(chapter.name)]
+        with outputs.replacing(repository, written):
             publish(repository, {contents.OTHER_STUDIES: chapters})
     return has_book

@@ -5,7 +5,6 @@ from typing import Any
 
 import matplotlib as mpl
 import matplotlib.style
-from matplotlib import cycler
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
@@ -39,7 +38,7 @@ def apply() -> None:
             "figure.figsize": (WIDTH, 3),
             "figure.constrained_layout.use": True,
             "figure.labelsize": FONT_SIZE,
-            "axes.prop_cycle": cycler(color=PALETTE),
+            "axes.prop_cycle": f"cycler(color={PALETTE})",
             "legend.frameon": False,
             "legend.title_fontsize": 0.92 * FONT_SIZE,
             **dict.fromkeys(["font.size", "axes.labelsize", "axes.titlesize"], FONT_SIZE),

@@ -50,8 +50,7 @@ def _relinked(text: str, source: Path, copy: Path, copies: Mapping[Path, Path]) 
     def relink(link: re.Match[str]) -> str:
         if not (target := copies.get(Path(os.path.normpath(source.parent / link[2])))):
             return link[1]
-        return (
-            f"[{link[1]}]({Path(os.path.relpath(target, copy.parent)).as_posix()}{link[3] or ''})"
-        )
+        address = Path(os.path.relpath(target, copy.parent)).as_posix()
+        return f"[{link[1]}]({address}{link[3] or ''})"
 
     return LINK.sub(relink, text)
