@@ -59,6 +59,12 @@ def listed(values: Iterable[object]) -> str:
     return f"{', '.join(rest)} and {last}" if rest else last
 
 
+def feature_names(columns: Iterable[str]) -> dict[str, str]:
+    """Each column's name with spaces for underscores, unless two would then be the same."""
+    spaced = {name: name.replace("_", " ") for name in columns}
+    return spaced if len(set(spaced.values())) == len(spaced) else {name: name for name in spaced}
+
+
 def count(number: float, noun: str) -> str:
     return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
 
