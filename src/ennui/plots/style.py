@@ -18,6 +18,7 @@ INK, GREY, PALE = "#222222", "#777777", "#c4c4c4"
 PLAIN = "#5b7c99"  # for data that belong to no protocol or approach
 PALETTE = [PLAIN, "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#0072B2", "#56B4E9", INK]
 CLASS_COLOURS = {"negative": PLAIN, "positive": "#D55E00"}
+CLUSTER_COLOURS = ["#332288", "#999933"]  # from Paul Tol's set: a cluster is not a class
 PROTOCOL_COLOURS = {
     "thesis": "#E69F00",
     "thesis_unshuffled": "#56B4E9",
