@@ -1,7 +1,6 @@
 """A user's estimator, through a study's stages and into its chapter."""
 
 import json
-import shutil
 
 import numpy as np
 import pandas as pd
@@ -11,9 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from ennui.core.params import read_yaml, write_yaml
-from ennui.core.template import TEMPLATE
 from ennui.evaluation.folds import scopes
-from ennui.report.model import Model
 
 ENTRIES = {
     "knn": {  # under a family's name, and with a candidate that fails
@@ -24,7 +21,7 @@ ENTRIES = {
 }
 
 
-def test_it_is_searched_selected_audited_and_shown(in_process, shown):
+def test_it_is_searched_selected_audited_and_shown(in_process, run_cells):
     rng = np.random.default_rng(0)
     x = pd.DataFrame(rng.normal(size=(300, 2)), columns=["signal", "noise"])
     keys = {
@@ -55,11 +52,9 @@ def test_it_is_searched_selected_audited_and_shown(in_process, shown):
     failed = study.load("models/knn/failures")["settings"].map(json.loads)
     assert {settings["n_neighbors"] for settings in failed} == {5000}
 
-    shutil.copytree(TEMPLATE / "data" / "published", study.root / "data" / "published")
-    for name in ENTRIES:
-        chapter = Model(study.root, name)
-        for section in ("title", "chromosome", "progress", "settings", "conclusion"):
-            getattr(chapter, section)()
-    text = " ".join(shown)
-    assert "# knn (KNeighborsClassifier)" in text and "candidates failed" in text
-    assert "no genes" in text
+    knn, guess = (run_cells("05_models/custom.ipynb", study.root, model=name) for name in ENTRIES)
+    assert "**knn** is KNeighborsClassifier()" in knn.text and "candidates failed" in knn.text
+    assert "n_samples_fit" not in knn.text  # an error's message could quote a row
+    assert "no genes" in guess.text and "only guessing" in guess.text
+    for chapter in (knn, guess):
+        assert chapter.variables["plain"]["difference"].tolist() == [0]

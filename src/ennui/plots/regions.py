@@ -25,7 +25,7 @@ def plot_regions(
     """
     across, up = np.meshgrid(*np.linspace(X.min(axis=0) - 0.4, X.max(axis=0) + 0.4, STEPS).T)
     verdicts = predict(np.column_stack([across.ravel(), up.ravel()])).reshape(across.shape)
-    shades = [to_rgba(colour, 0.18) for colour in style.CLASS_COLOURS.values()]
+    shades = [to_rgba(colour, 0.24) for colour in style.CLASS_COLOURS.values()]
     axes.contourf(across, up, verdicts.astype(float), levels=[-1, 0.5, 2], colors=shades)
     for label, (name, colour) in enumerate(style.CLASS_COLOURS.items()):
         own, marker = y == label, MARKERS[name]

@@ -12,7 +12,8 @@ from ennui.data.table import FEWEST_PEOPLE
 from ennui.plots import dots, words
 from ennui.plots.model_scores import APPROACH_LABELS
 
-SAME_AUC = 0.0005  # a difference that three decimals would not show
+DECIMALS = 4  # of a difference in AUC
+SAME_AUC = 0.001  # smaller differences count as none
 MEAN = "mean"  # the last row of a comparison
 
 
@@ -43,7 +44,7 @@ def conclusion(name: str, scores: pd.DataFrame, approach: int, protocols: dict[s
     return (
         f"{where}, {name} has an AUC of {words.interval(auc['thesis'])} with "
         f"{protocols['thesis']}, and of {words.interval(auc['new_people'])} on people it has never "
-        f"seen. There {words.against_chance(auc['new_people'])}. Among many models one can pass by "
+        f"seen: {words.against_chance(auc['new_people'])}. Among many models one can pass by "
         "luck, so the study's answer is that of the selected model, in the comparison."
     )
 
@@ -175,8 +176,8 @@ def compare(auc: dict[Any, float], predictions: pd.DataFrame) -> pd.DataFrame:
     Args:
         auc: By fold or, for a random model, by fold and seed. The table then has the mean over
             the seeds, and the 95% prediction interval of one more seed's AUC.
-        predictions: The pipeline's, for the same approach. The AUCs of a fold with few people
-            are withheld.
+        predictions: The pipeline's, for the same approach. If a fold has few people, every
+            fold's AUCs are withheld, or the mean would give that one's away.
     """
     found = pd.Series(auc)
     by_seed = found.unstack() if found.index.nlevels > 1 else found.to_frame()
@@ -189,11 +190,12 @@ def compare(auc: dict[Any, float], predictions: pd.DataFrame) -> pd.DataFrame:
         pipeline[MEAN], people[MEAN] = pipeline.mean(), people.sum()
     table = by_seed.mean(axis="columns").to_frame("plain AUC")
     table["pipeline's AUC"] = pipeline
+    people[people.index != MEAN] = people.min()
     table.loc[people < FEWEST_PEOPLE] = np.nan
-    table["difference"] = (pipeline - by_seed.mean(axis="columns")).round(6)
+    table["difference"] = (pipeline - by_seed.mean(axis="columns")).round(DECIMALS)
     if (seeds := by_seed.shape[1]) > 1:
         factor = stats.t.ppf(0.975, seeds - 1) * np.sqrt(1 + 1 / seeds)
-        table["spread over seeds"] = (factor * by_seed.std(axis="columns")).round(6)
+        table["spread over seeds"] = (factor * by_seed.std(axis="columns")).round(DECIMALS)
     return table.rename(index=_fold_name).rename_axis("held-out people")
 
 
@@ -207,22 +209,22 @@ def agreement(plain: pd.DataFrame, name: str) -> str:
     gap = folds["difference"].abs()
     where = "in the one fold refitted" if len(folds) == 1 else f"in all {len(folds)} folds"
     if gap.max() < SAME_AUC:
-        said = f"On these data, {name} **has the pipeline's AUC** to three decimals, {where}."
+        said = f"Here {name} **has the pipeline's AUC** {where}, to within {SAME_AUC}."
     elif "spread over seeds" in plain:
         inside = gap <= folds["spread over seeds"] + SAME_AUC
         if not inside.all():
             where = f"in {inside.sum()} of {words.count(len(folds), 'fold')}"
         said = (
-            f"On these data, the pipeline's AUC lies **within the spread of {name} {where}**. It "
+            f"Here the pipeline's AUC lies **within the spread of {name} {where}**. It "
             f"is at most {gap.max():.3f} from the mean over the seeds. The spread is how far from "
             "that mean one more seed would land, 19 times in 20."
         )
     else:
         said = (
-            f"On these data, {name} **differs from the pipeline by up to {gap.max():.3f}** in AUC. "
-            f"They agree to three decimals in {(gap < SAME_AUC).sum()} of "
+            f"Here {name} **differs from the pipeline by up to {gap.max():.3f}** in AUC. "
+            f"They agree to within {SAME_AUC} in {(gap < SAME_AUC).sum()} of "
             f"{words.count(len(folds), 'fold')}."
         )
     if plain["plain AUC"].isna().any():
-        said += f" An AUC that rests on under {FEWEST_PEOPLE} people is withheld."
+        said += f" The folds' AUCs are withheld, as a fold has under {FEWEST_PEOPLE} people."
     return said

@@ -1,0 +1,57 @@
+"""Each model's chapter builds its winner with a plain library, and gets the pipeline's AUC."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from ennui import models
+from ennui.core.params import read_yaml, write_yaml
+
+NOTEBOOKS = sorted((Path(__file__).parents[2] / "notebooks" / "05_models").glob("*.ipynb"))
+OWN = {"estimator": "sklearn.ensemble.ExtraTreesClassifier", "space": {"n_estimators": [5]}}
+PEOPLE, ANSWERS = 20, 12
+
+
+@pytest.fixture(scope="module")
+def study(in_process):
+    rng, rows = np.random.default_rng(0), PEOPLE * ANSWERS
+    x = pd.DataFrame(rng.normal(size=(rows, 4)), columns=list("abcd"))
+    rating = 50 + 15 * (x["a"] + x["b"] + x["c"] + rng.normal(size=rows))
+    x["c"] = x["c"].mask(rng.random(rows) < 0.1)
+    keys = {"person": (x.index // ANSWERS).astype(str), "time": pd.NaT, "rating": rating}
+    families = [name for name in models.names() if name != "adaboost"]
+    made = in_process(pd.DataFrame(keys).join(x), families, ["adaboost"])
+
+    params = read_yaml(made.root / "params.yaml")
+    params["models"]["own"] = OWN
+    params["profiles"]["quick"].update(
+        folds={"rows": 2, "outer": 2, "inner": 2},
+        search={"population": 4, "generations": 1, "distinct": 0},
+    )
+    write_yaml(made.root / "params.yaml", params)
+    study = type(made)(made.root)
+    study.stage("folds")
+    study.prepare()
+    study.fit()
+    return study
+
+
+def test_every_family_has_a_chapter():
+    assert {path.stem for path in NOTEBOOKS} == {*models.names(), "custom"}
+
+
+@pytest.mark.parametrize("notebook", NOTEBOOKS, ids=lambda path: path.stem)
+def test_the_plain_model_scores_as_the_pipelines(notebook, study, run_cells):
+    parameters = {"model": "own"} if notebook.stem == "custom" else {}
+    chapter = run_cells(f"05_models/{notebook.name}", study.root, **parameters)
+    plain = chapter.variables["plain"]
+
+    assert (chapter.out / "tables" / "plain.csv").exists()
+    assert (plain["pipeline's AUC"] != 0.5).any(), "a constant model would match any other"
+    if "spread over seeds" in plain:
+        overall = plain.iloc[-1]
+        assert abs(overall["difference"]) <= overall["spread over seeds"]
+    else:
+        assert (plain["difference"] == 0).all()
