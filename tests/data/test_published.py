@@ -9,6 +9,7 @@ KEYS = {
     "settings": ["model", "approach", "parameter"],
     "targets": ["binning"],
     "features": ["feature"],
+    "derived": ["feature", "statistic", "against"],
     "imputation": ["feature", "regressor"],
     "selection": ["fold"],
 }

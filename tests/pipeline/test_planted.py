@@ -10,16 +10,18 @@ import pytest
 from matplotlib.collections import Collection, QuadMesh
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
+from matplotlib.text import Text
 
-from ennui.report import chapter
-from ennui.report.approach import Approach
-from ennui.report.audit import Audit
-from ennui.report.exploration import Exploration
-from ennui.report.preparation import Preparation
-from ennui.report.targets import Targets
-
+ROOT = Path(__file__).parents[2]
+# Deployment is left out: it needs the exported network, and so TensorFlow, which is slow.
+NOTEBOOKS = [path.name for path in sorted(ROOT.glob("notebooks/0[1-7]*.ipynb"))]
+NOTEBOOKS.append("05_models/logistic.ipynb")
 DOSE, TABLETS, BUSY, FAR, RATING, ANSWERS = 73_100, 41_700, 88_300, 9_650_000, 937, 347
 INCOMES = 2000 * 1.07 ** np.arange(22)  # one for each person
+WITHHELD = {
+    "01_exploration.ipynb": "dose and tablets. The models still use them",
+    "07_audit.ipynb": "answers and positives are withheld",
+}
 
 
 def planted_table():
@@ -49,9 +51,22 @@ def drawn_numbers(figure):
                 yield from artist.get_array().compressed()
             elif isinstance(artist, Collection):
                 yield from (number for path in artist.get_paths() for number in path.vertices.flat)
+                yield from np.ma.compressed(artist.get_offsets())
 
 
-def test_no_chapter_publishes_a_planted_value(in_process, shown, monkeypatch):
+def published_numbers(chapter):
+    """Every number in a chapter's text, figures and saved files."""
+    labels = [text.get_text() for figure in chapter.figures for text in figure.findobj(Text)]
+    shown = re.sub(r"(?<=\d),(?=\d{3})", "", " ".join([chapter.text, *labels]))  # as in 73,100
+    files = [path for path in chapter.out.rglob("*") if path.suffix in (".csv", ".tex")]
+    text = " ".join([shown, *(path.read_text(encoding="utf-8") for path in files)])
+    text = re.sub(r"#[0-9a-f]{6}\b", "", text)  # colours are no numbers
+    drawn = [number for figure in chapter.figures for number in drawn_numbers(figure)]
+    return np.array([*drawn, *map(float, re.findall(r"\d+\.?\d*(?:e[+-]\d+)?", text))])
+
+
+@pytest.fixture(scope="module")
+def study(in_process):
     study = in_process(planted_table(), ["logistic"])
     about = {"simulated": False, "derived": ["income"], "two_valued": False}
     study.save_json("table/about", study.load_json("table/about") | about)
@@ -59,31 +74,21 @@ def test_no_chapter_publishes_a_planted_value(in_process, shown, monkeypatch):
     study.fit()
     study.stage("targets")
     study.stage("audit")
-    shutil.copytree(Path(__file__).parents[2] / "data/published", study.root / "data/published")
-    numbers = []
-    monkeypatch.setattr(chapter, "_save", lambda f, _: numbers.extend(drawn_numbers(f)) or b"")
+    shutil.copytree(ROOT / "data/published", study.root / "data/published")
+    return study
 
-    chapters = {
-        Exploration(study.root): "describe ratings people missing against_rating linked "
-        "correlations f_test",
-        Preparation(study.root): "derived scaling missing_code",
-        Targets(study.root): "binnings grid",
-        Audit(study.root): "checks folds calibration importance learning_curve",
-    } | {Approach(study.root, number): "show" for number in (1, 2, 3)}
-    for lesson, parts in chapters.items():
-        for part in parts.split():
-            getattr(lesson, part)()
-    files = [path.read_text() for path in study.reports.rglob("*") if path.is_file()]
-    text = re.sub(r"#[0-9a-f]{6}\b", "", " ".join([*shown, *files]))  # colours are no numbers
-    numbers = np.array([*numbers, *map(float, re.findall(r"\d+\.?\d*(?:e[+-]\d+)?", text))])
 
+@pytest.mark.parametrize("notebook", NOTEBOOKS)
+def test_no_chapter_publishes_a_planted_value(study, run_cells, notebook):
+    chapter = run_cells(notebook, study.root)
+    numbers = published_numbers(chapter)
     for value in (DOSE, TABLETS, BUSY, FAR, RATING):
         assert not np.isclose(numbers, value, rtol=0.002).any(), value
     for value in (*INCOMES[1:], ANSWERS):
         assert not np.isclose(numbers, value, rtol=1e-5).any(), value
-    # With a missing code of -999, the share of the scaled range would give the extreme away.
-    squeezed = pd.read_csv(study.reports / "tables/approach_1/squeezed.csv")
-    assert squeezed["feature"].tolist() == ["distance"]
-    assert squeezed.iloc[0, 1] != pytest.approx(FAR / (FAR + 999), abs=1e-5)
-    assert "dose and tablets. The models still use them" in text
-    assert "answers and positives are withheld" in text
+    assert WITHHELD.get(notebook, "") in chapter.text
+    if notebook == "04_approach_1.ipynb":
+        # With a missing code of -999, the share of the scaled range would give the extreme away.
+        squeezed = pd.read_csv(chapter.out / "tables/squeezed.csv")
+        assert squeezed["feature"].tolist() == ["distance"]
+        assert squeezed.iloc[0, 1] != pytest.approx(FAR / (FAR + 999), abs=1e-5)

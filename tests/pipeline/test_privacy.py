@@ -79,3 +79,10 @@ def test_counts_and_correlations_need_five_people_however_many_rows():
 def test_people_are_pooled_in_fives_with_nobody_left_over():
     found = privacy.pool_people(pd.DataFrame({"answers": range(11)}))
     assert found["answers"].to_dict() == {6: 2.5, 5: 8}
+
+
+def test_a_range_ends_at_groups_of_people():
+    person = pd.Series(range(10))
+    assert privacy.span(person.astype(float) ** 2, person) == "6 to 51"
+    assert privacy.span(person * 0.0 + 3, person) == "3"
+    assert privacy.span(person[:4].astype(float), person) == "withheld"

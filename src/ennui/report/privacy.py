@@ -134,14 +134,12 @@ def bands(values: pd.Series, person: pd.Series, most: int) -> pd.Series:
     return band.map(grouped.groupby(band).quantile(0.5, interpolation="lower"))
 
 
-def by_band(values: pd.Series, band: pd.Series, person: pd.Series) -> pd.DataFrame:
-    """The mean and the quartiles of microaggregated values, in each band of enough people."""
-    found = {}
-    for name, own in values.dropna().groupby(band):
-        if (weight := weights(person[own.index])).notna().all():
-            quartiles = np.quantile(own, [0.25, 0.75], weights=weight, method="inverted_cdf")
-            found[name] = [np.average(own, weights=weight), *quartiles]
-    return pd.DataFrame(found.values(), found.keys(), ["mean", "25%", "75%"], dtype=float)
+def span(values: pd.Series, person: pd.Series) -> str:
+    """The range of some values in words, with each end that of a group of people."""
+    grouped = microaggregate(values, person).dropna()
+    if grouped.empty:
+        return "withheld"
+    return " to ".join(dict.fromkeys(f"{end:.3g}" for end in (grouped.min(), grouped.max())))
 
 
 def crosstab(first: pd.Series, second: pd.Series, person: pd.Series) -> pd.DataFrame:

@@ -6,6 +6,7 @@ One brush needs only the counts of each pair of features, so no row has to be on
 from pathlib import Path
 
 import pandas as pd
+from IPython.display import HTML
 from jinja2 import Template
 
 from ennui.plots import style
@@ -14,8 +15,12 @@ from ennui.report import privacy
 BANDS, MOST_DOTS = 8, 2_000
 
 
-def linked_views(x: pd.DataFrame, person: pd.Series, with_rows: bool) -> str:
-    """`x` holds the rating and a few features. With rows, the next two are also a scatter plot."""
+def linked_views(x: pd.DataFrame, person: pd.Series, with_rows: bool = False) -> HTML:
+    """A bar chart of each column of `x`, which holds the rating and then a few features.
+
+    `with_rows` discloses single answers: no count is withheld, and the first two features are
+    also a scatter plot.
+    """
     bands = x.apply(privacy.bands, person=person, most=BANDS)
     views = [
         {
@@ -37,7 +42,7 @@ def linked_views(x: pd.DataFrame, person: pd.Series, with_rows: bool) -> str:
     page = Template(
         (Path(__file__).parent / "views.html").read_text(encoding="utf-8"), autoescape=True
     )
-    return page.render(data={"views": views, "dots": dots}, style=style)
+    return HTML(page.render(data={"views": views, "dots": dots}, style=style))
 
 
 def _levels(band: pd.Series) -> list[float]:
