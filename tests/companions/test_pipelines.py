@@ -6,14 +6,12 @@ import os
 import re
 from pathlib import Path
 
-import nbformat
 import pandas as pd
 import pytest
 
 from ennui.cli import companions as command
 from ennui.cli import real_data
 from ennui.companions.recommender.simulate import simulate_music
-from ennui.companions.shared.chapter import CompanionChapter
 from ennui.companions.shared.protocols import COLUMNS
 from ennui.core.errors import InputError
 from ennui.core.params import read_yaml
@@ -26,24 +24,18 @@ TWO_FOLDS = {"simulated": {"rows": 2, "people": 2, "inner": 2}}
 
 
 @pytest.fixture
-def scores_of(companion, published, monkeypatch):
+def scores_of(companion, published, run_cells):
     """Run a study's stages and its notebook in this process, and give the published scores."""
 
     def run_study(name, **changes):
-        run, said = companion(name, **changes), []
+        run = companion(name, **changes)
         for stage in companions.stages(run):
             importlib.import_module(f"ennui.companions.{name}.{stage}").compute(run)
         published(run)
 
-        monkeypatch.setattr(CompanionChapter, "say", lambda self, text: said.append(text))
-        monkeypatch.setattr(CompanionChapter, "figure", lambda *arguments: None)  # slow to save
-        variables = {"study": run.main.root, "source": "simulated"}
-        for cell in nbformat.read(run.definition / f"{name}.ipynb", as_version=4).cells:
-            if cell.cell_type == "code" and "parameters" not in cell.metadata.get("tags", []):
-                exec(cell.source, variables)
-        assert said[0].endswith("simulated data")
-        assert "**Simulated data.**" in said[1]
-        assert not re.search(r"\b(nan|undefined)\b", " ".join(said))
+        text = run_cells(f"companions/{name}/{name}.ipynb", run.main.root, source="simulated").text
+        assert re.match(r"# .+: simulated data\n> \*\*Simulated data", text)
+        assert not re.search(r"\b(nan|undefined)\b", text)
 
         scores = pd.read_csv(run.reports / "scores.csv")
         assert list(scores)[: len(COLUMNS)] == COLUMNS

@@ -10,7 +10,6 @@ import wfdb
 from typer.testing import CliRunner
 
 from ennui.cli import app
-from ennui.companions.recommender import chapter as report
 from ennui.companions.recommender import evaluate, examples, music, physiology, recordings
 from ennui.companions.recommender.hybrid import Hybrid
 from ennui.companions.recommender.mood import EMOTIONS, Mood
@@ -296,7 +295,7 @@ def test_ratings_without_times_are_split_at_random_whatever_the_files_order():
 
 
 def test_real_recordings_stay_private_and_a_random_split_is_declared(
-    tmp_path, companion, published, monkeypatch
+    tmp_path, companion, published, run_cells
 ):
     _, _, tracks, ratings = simulate_music(0)
     (mine := tmp_path / "music" / "mine").mkdir(parents=True)
@@ -316,9 +315,8 @@ def test_real_recordings_stay_private_and_a_random_split_is_declared(
     assert set(run.load("examples/courses")["recording"]) == {"marta.txt"}
     assert run.load_json("examples/unread")[0].startswith("marta_short.txt")
 
-    said, chapter = [], report.Recommender(run.main.root, "real")
-    monkeypatch.setattr(chapter, "say", said.append)
-    chapter.answer()
-    chapter.body()
-    assert "For 4 listeners with ratings that have no time" in said[0]
-    assert "to a list: 1. Left out: 1." in said[1]
+    text = run_cells("companions/recommender/recommender.ipynb", run.main.root, source="real").text
+    assert "For 4 listeners with ratings that have no time" in text
+    assert "to a list: 1. Left out: 1." in text
+    assert "too few listeners for an interval" in text
+    assert "marta" not in text
