@@ -1,6 +1,7 @@
 """A gene network on a circle, and how far the runs of a search agree on it."""
 
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from matplotlib.patches import FancyArrowPatch
 
 from ennui.plots import style
 
-EDGES = {
+EDGES: dict[str, dict[str, Any]] = {
     "true edge": {"color": style.PALETTE[2], "linestyle": "-"},
     "false edge": {"color": style.PALETTE[1], "linestyle": ":"},
     "edge, truth unknown": {"color": style.GREY, "linestyle": "-"},

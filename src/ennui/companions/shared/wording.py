@@ -35,10 +35,10 @@ def label(name: str) -> str:
 
 
 def in_words(scores: pd.DataFrame, protocols: dict[str, str] = PROTOCOLS) -> pd.DataFrame:
-    """Rows of scores.csv with their names in words, and without their empty columns."""
+    """Rows of scores.csv with their names in words, and without the empty `approach`."""
     named = scores.assign(**scores.filter(["model", "less", "metric"]).map(label))
     named = named.replace({"protocol": protocols}).rename(columns={"less": "compared with"})
-    return named.dropna(axis="columns", how="all").reset_index(drop=True)
+    return named.drop(columns="approach", errors="ignore").reset_index(drop=True)
 
 
 def beats(score: pd.Series, baseline: float = 0) -> str:
