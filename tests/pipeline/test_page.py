@@ -3,6 +3,7 @@
 import re
 
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 import pytest
 from fontTools.fontBuilder import FontBuilder
@@ -40,6 +41,7 @@ def test_a_figure_is_saved_at_its_width_with_its_caption_and_numbers(tmp_path, s
     stem = tmp_path / "figures" / "steps"
     picture, pdf = Image.open(stem.with_suffix(".png")), stem.with_suffix(".pdf").read_bytes()
     assert (picture.width, round(picture.info["dpi"][0])) == (1050, 300)
+    assert (np.asarray(picture.convert("L"))[600:] < 200).any() == simulated  # the mark, below it
     assert re.search(rb"MediaBox \[ 0 0 252 ", pdf)  # points
     assert b"/FontFile2" in pdf and b"/Type3" not in pdf
     assert r"{5\% more. Stands for Figure 1 of" in stem.with_suffix(".tex").read_text()

@@ -23,9 +23,9 @@ def lay_out(figure: Figure, note: str = "") -> Bbox:
         warnings.warn("Part of a figure lies beyond its edge, and is cut off.", stacklevel=3)
     if not note:
         return whole.frozen()
-    corner = (whole.width - 0.05, -0.02)
+    corner = (1 - 0.05 / whole.width, -0.02 / whole.height)
     look = {"ha": "right", "va": "top", "size": 8, "color": style.GREY}
-    figure.text(*corner, note, look, transform=figure.dpi_scale_trans)
+    figure.text(*corner, note, look)
     return Bbox([(0, -NOTE_HEIGHT), whole.max])
 
 
