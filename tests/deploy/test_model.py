@@ -24,11 +24,13 @@ from ennui.deploy.convert import to_litert
 from ennui.evaluation.folds import Fold
 from ennui.evaluation.nested import Rows
 from ennui.pipeline import project
-from ennui.pipeline.stages import export, folds, table
-from ennui.report import model_card
+from ennui.pipeline.stages import deploy, export, folds, table
 from ennui.search.genetic import Evolution
+from ennui.streams.events import COUNT_SOURCES
+from ennui.streams.simulate import ZONE, simulated_day
 from ennui.streams.table import read_with_unlocks
 
+ROOT = Path(__file__).parents[2]
 STORED = Path(__file__).with_name("format_1")
 
 
@@ -105,9 +107,8 @@ def trip(tmp_path_factory):
         patch.setattr(project, "repro", lambda *_: None)
         changes = {"profile": "quick", "jobs": 1, "profiles": {"quick": {"search": small}}}
         study = project.run(home / "out", home / "study.csv", changes)
-    for stage in (table, folds, export):
+    for stage in (table, folds, export, deploy):
         stage.run(study)
-    model_card.publish(study)
     return home
 
 
@@ -123,6 +124,17 @@ def test_a_planted_effect_survives_from_logs_to_nudges_for_other_people(trip):
     assert roc_auc_score(bored, both["probability_x"]) > 0.75
     assert bored[nudged].mean() > 0.65 > 0.35 > bored[~nudged].mean()
     assert "new people? Yes. It was trained on simulated data." in said
+
+
+def test_the_chapter_replays_its_made_up_day_as_the_library_does(trip, run_cells):
+    shutil.copy(ROOT / "reports/scores.csv", trip / "out/reports")  # any will do as the yardstick
+    chapter, exported = run_cells("08_deployment.ipynb", trip / "out"), model.load(trip / "out")
+    policy = nudges.Policy.of(exported)
+    replayed = nudges.replay(simulated_day(1), ZONE, exported, policy, COUNT_SOURCES)
+    day = chapter.variables["day"]
+    np.testing.assert_allclose(day["probability"], replayed["probability"], atol=1e-6)
+    assert list(day["decision"].str.removeprefix("held: ")) == list(replayed["decision"])
+    assert "On this made-up day" in chapter.text
 
 
 def test_the_card_and_the_description_give_the_pipelines_own_score(trip):

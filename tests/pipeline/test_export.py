@@ -17,7 +17,6 @@ from ennui.deploy import model, network, nudges
 from ennui.evaluation.folds import Fold
 from ennui.evaluation.nested import Rows
 from ennui.report import model_card
-from ennui.report.deployment import Deployment
 from ennui.search.genetic import Evolution
 
 PEOPLE, EACH = 15, 21
@@ -31,16 +30,13 @@ def exported(in_process, rows, **about):
     study.save_json("table/about", study.load_json("table/about") | {"dates_only": False} | about)
     study.save("table/clock", pd.DataFrame({"clock": pd.NaT}, rows.index))
     study.stage("export")
-    model_card.publish(study)
+    study.stage("deploy")
     return study
 
 
-def chapter_text(study):
-    chapter, said = Deployment(study.root), []
-    chapter.say = said.append
-    for section in ("verdict", "export", "day", "trade_off", "personal"):
-        getattr(chapter, section)()
-    return " ".join(said)
+@pytest.fixture
+def chapter_text(run_cells):
+    return lambda study: run_cells("08_deployment.ipynb", study.root).text
 
 
 @pytest.fixture(scope="module")
@@ -64,10 +60,13 @@ def rows():
 @pytest.fixture(scope="module")
 def study(in_process, rows):
     sources = {n: Source(column=n, missing=[-999]).model_dump() for n in features(rows)}
-    return exported(in_process, rows, self_reported=["worry"], sources=sources)
+    study = exported(in_process, rows, self_reported=["worry"], sources=sources)
+    study.prepare()
+    study.fit()  # the chapter sets the selected model beside the exported one
+    return study
 
 
-def test_the_model_takes_no_other_answer_and_no_feature_of_a_few_people(study):
+def test_the_model_takes_no_other_answer_and_no_feature_of_a_few_people(study, chapter_text):
     about = json.loads((study.reports / "model" / "boredom.json").read_bytes())
     used = {each["name"]: each["used"] for each in about["inputs"]}
     assert used == {"dose": False, "pump": False, "steps": True, "height": True}
@@ -108,22 +107,22 @@ def test_nothing_is_no_reason_to_nudge(study, rows):
     assert list(decisions) == [nudges.BELOW, nudges.BELOW, nudges.NUDGE]
 
 
-def test_utc_is_not_taken_for_the_local_clock(study):
+def test_utc_is_not_taken_for_the_local_clock(study, chapter_text):
     text = chapter_text(study)
     assert "nudges for each answer" in text
     assert "no `--timezone` was given" in text
+    assert "cannot read the made-up day" in text
 
 
-def test_a_score_of_too_few_people_is_withheld(study, monkeypatch):
+def test_a_score_of_too_few_people_is_withheld(study):
     scores = study.load("export/scores")
     scores.loc[scores["metric"] == "auc_within_person", "people"] = 4
-    load = study.load
-    monkeypatch.setattr(type(study), "load", lambda _, n: scores if "scores" in n else load(n))
-    assert model_card.in_words(study).endswith("Too few people inform its AUC to give it.")
+    said = model_card.in_words(model_card.own_scores(scores, study.load("export/predictions")))
+    assert said.endswith("Too few people inform its AUC to give it.")
 
 
 @pytest.mark.parametrize("columns", [["worry"], ["worry", "dose"]])
-def test_with_no_feature_left_there_is_no_model(in_process, rows, columns):
+def test_with_no_feature_left_there_is_no_model(in_process, rows, columns, chapter_text):
     rows = rows[["person", "time", "rating", *columns]]
     study = exported(in_process, rows, self_reported=["worry"])
     [card] = (study.reports / "model").iterdir()

@@ -12,6 +12,7 @@ from ennui.data.simulate import simulate
 from ennui.data.table import features
 from ennui.evaluation.folds import scopes
 from ennui.pipeline.stages.prepared import load_rows
+from ennui.report.evidence import ablation_steps
 from ennui.report.verdict import verdicts
 
 
@@ -174,7 +175,7 @@ def test_the_audit_finds_a_planted_product_that_no_single_feature_shows(in_proce
     assert [found["people"] for found in audit["learning"]] == [3, 6, 12, 24]
 
 
-def test_the_walk_charges_noise_to_picking_and_to_preparing(in_process):
+def test_the_leakage_ablation_charges_noise_to_picking_and_to_preparing(in_process):
     """Few rows and many features, of which the best are chosen on all rows."""
     rng = np.random.default_rng(0)
     x = pd.DataFrame(rng.normal(size=(120, 150))).add_prefix("x")
@@ -183,7 +184,7 @@ def test_the_walk_charges_noise_to_picking_and_to_preparing(in_process):
     )
     study = fitted(in_process, table, ["logistic", "naive_bayes"])
     study.stage("audit")
-    steps = pd.DataFrame(study.load_json("audit/audit")["walk"]).query("protocol == 'thesis'")
+    steps = ablation_steps(study.load_json("audit/audit")).query("protocol == 'thesis'")
     auc = steps.set_index("step")
     assert auc.loc["best", "value"] > auc.loc["prepared", "value"] + 0.1
     assert auc.loc["prepared", "low"] < 0.5 < auc.loc["prepared", "high"]

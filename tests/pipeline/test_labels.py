@@ -1,16 +1,18 @@
 """Every score names its model, constants are flagged, and all the outputs agree."""
 
 import re
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 
 from ennui.core.study import read_json, write_json
 from ennui.evaluation.scoring import score_one
 from ennui.pipeline.book.numbers import headline_numbers
-from ennui.plots import dots, style, words
+from ennui.plots import dots, words
 from ennui.report import latex, stored, verdict
 
 ROOT = Path(__file__).parents[2]
@@ -80,13 +82,43 @@ def test_scores_metrics_macros_and_prose_agree(results):
         assert model in prose
 
 
-def test_challengers_alone_and_no_times_leave_those_questions_unanswered(in_process):
+def test_challengers_alone_and_no_times_leave_those_questions_unanswered(in_process, run_cells):
     study, scores, macros = run(in_process, ["stepwise"], times=False)
     assert set(scores.query("model == 'selected'")["protocol"]) == {"new_people"}
     assert "known_people" not in read_json(study.reports / "metrics.json")
     assert macros["ThesisAccuracy"] == macros["KnownPeopleAuc"] == "--"
     assert "thesis's models" not in words.headline(scores, words.PROTOCOLS)
     assert "known people? **It cannot be asked.**" in verdict.in_words(scores)
+    study.stage("audit")
+    assert "the best of the challengers" in run_cells("06_comparison.ipynb", study.root).text
+    assert "Only challengers were run" in run_cells("07_audit.ipynb", study.root).text
+
+
+def test_the_comparison_works_out_the_pipelines_scores_and_names_models_in_words(
+    results, run_cells
+):
+    study, scores, _ = results
+    chapter = run_cells("06_comparison.ipynb", study.root)
+    auc = scores.query("metric == 'auc'").set_index(["model", "protocol"])["value"]
+    assert chapter.variables["own_rate"].to_dict() == pytest.approx(
+        auc["person_mean"].rename(words.PROTOCOLS).to_dict(), abs=1e-4
+    )
+    assert np.mean(chapter.variables["aucs"]) == pytest.approx(
+        auc["selected", "new_people"], abs=1e-4
+    )
+    assert "Inner folds picked stepwise regression" in chapter.text
+    assert not re.search("naive_bayes|person_mean|new_people|outer0", chapter.text)
+
+
+def test_the_real_data_need_no_results_and_no_particular_model(run_cells, tmp_path):
+    for folder in ("data/published", "reports/thesis_size", "reports/real_data/studentlife"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    shutil.copy(ROOT / "params.yaml", tmp_path)
+    path = tmp_path / "reports/real_data/studentlife/scores.csv"
+    pd.read_csv(path).query("model not in ['ann', 'tree']").to_csv(path, index=False)
+    text = run_cells("real_data/real_data.ipynb", tmp_path).text
+    for said in ("not run: neural network", "not run: decision tree", "and no challengers"):
+        assert said in text
 
 
 def test_a_constant_is_flagged_in_words_and_in_figures():
@@ -99,7 +131,7 @@ def test_a_constant_is_flagged_in_words_and_in_figures():
     assert words.interval(f1).endswith("; constant)")
     assert not score_one(rows.assign(score=row, predicted=row % 3 == 0))["constant"].any()
     for scores, flagged in ((found, True), (found.assign(constant=0), False)):
-        _, (one, other) = style.canvas(2, 1, 2)
+        one, other = Figure().subplots(1, 2)
         dots.dots(one, scores, scores.index, "thesis", "shuffled")
         assert ("constant in a fold or more" in other.get_legend_handles_labels()[1]) == flagged
 

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from ennui.core.study import GUESSES
 from ennui.plots import style, words
@@ -57,16 +56,6 @@ def by_protocol(
     axes.set_ylim(len(order) - 0.5, -0.5)
 
 
-def by_answers(axes: Axes, found: pd.DataFrame, lines: dict[str, tuple[str, str]]) -> None:
-    """Over the number of a person's own answers. `lines` gives each guess a label and a colour."""
-    for guess, (label, colour) in lines.items():
-        rows = found[found["guess"] == guess]
-        axes.fill_between(rows.answers, rows.low, rows.high, color=colour, alpha=0.12, lw=0)
-        axes.plot(rows["answers"], rows["value"], "o-", color=colour, label=label)
-    axes.set_xlabel("the person's own first answers")
-    axes.set_xticks(found["answers"].unique())
-
-
 def baselines(axes: Axes, scores: pd.DataFrame, names: dict[str, str]) -> None:
     """The two guesses that use no sensor. `scores` holds one metric."""
     value = scores[scores["protocol"] == "thesis"].groupby("model")["value"].first()
@@ -75,7 +64,7 @@ def baselines(axes: Axes, scores: pd.DataFrame, names: dict[str, str]) -> None:
     axes.axvline(value["person_mean"], color=style.GREY, lw=1, ls="--", label=own)
 
 
-def ladder(axes: Axes, scores: pd.DataFrame, names: dict[str, str]) -> None:
+def ladder(axes: Axes, scores: pd.DataFrame, names: dict[str, str]) -> Axes:
     """The AUC that each protocol puts forward, over every other model and the baseline."""
     auc, steps = scores[scores["metric"] == "auc"], words.steps(scores)
     axes.axvline(0.5, color=style.GREY, linewidth=1, label="guessing")
@@ -83,7 +72,11 @@ def ladder(axes: Axes, scores: pd.DataFrame, names: dict[str, str]) -> None:
         rows, below = auc[auc["protocol"] == protocol], height + 0.28
         others = rows[~rows["model"].isin(GUESSES)]
         axes.plot(
-            others["value"], [below] * len(others), "|", color=style.GREY, label="every model"
+            others["value"],
+            [below] * len(others),
+            "|",
+            color=style.GREY,
+            label="each model and approach",
         )
         _mark_constants(axes, others, [below] * len(others), style.GREY, 4)
         own = rows.loc[rows["model"] == "person_mean", "value"]
@@ -97,21 +90,20 @@ def ladder(axes: Axes, scores: pd.DataFrame, names: dict[str, str]) -> None:
     axes.set_yticks(range(len(names)), labels)
     axes.set_ylim(len(names) - 0.4, -0.65)
     axes.set_xlabel("AUC, with its 95% interval")
+    return axes
 
 
-def every_model(
-    scores: pd.DataFrame, metric: str, models: list[str], names: dict[str, str]
-) -> Figure:
-    """A panel for each approach on one axis, with the selected model at the top of each."""
-    scores, order = scores[scores["metric"] == metric], ["selected", *models]
-    figure, panels = style.canvas(1.4 + 0.42 * len(order), 1, 3, sharex=True, sharey=True)
-    for axes, (approach, name) in zip(panels, words.APPROACHES.items(), strict=True):
-        by_protocol(
-            axes, scores[scores["approach"].fillna(approach) == approach], "model", order, names
-        )
-        baselines(axes, scores, names)
-        axes.axhspan(-0.5, 0.5, color=style.PALE, alpha=0.3, linewidth=0)
-        axes.set(title=f"{approach}: {name}", xlabel=METRICS[metric])
-    panels[0].set_yticks(range(len(order)), [name.replace("_", " ") for name in order])
-    style.legend_above(figure, panels[0], columns=3)
-    return figure
+def ablation(axes: Axes, steps: pd.DataFrame, names: dict[str, str]) -> Axes:
+    """The steps of a leakage ablation from each protocol on rows, and last the selected model."""
+    order = list(steps["name"].unique())
+    for shift, (protocol, rows) in zip((-0.1, 0.1), steps.groupby("protocol"), strict=True):
+        rows = rows[rows["step"] != "selected"]
+        height = np.arange(len(rows)) + shift
+        axes.plot(rows["value"], height, ":", color=style.PROTOCOL_COLOURS[protocol])
+        label = f"starting from {names[protocol]} ({words.name(rows.iloc[0])})"
+        dots(axes, rows, height, protocol, label, size=6)
+    dots(axes, steps.tail(1), [len(order) - 1], "new_people", "the selected model", size=8)
+    axes.axvline(0.5, color=style.GREY, linewidth=1, zorder=0, label="guessing")
+    axes.set(yticks=range(len(order)), yticklabels=order, ylim=(len(order) - 0.5, -0.5))
+    axes.set_xlabel("AUC, with its 95% interval")
+    return axes

@@ -23,6 +23,12 @@ class Claim(NamedTuple):
     where: str
     measure: Callable[[Results], str] | None
     checkable: str = PRIVATE
+    needs: tuple[str, ...] = ()  # the models that it is about
+
+    def measured(self, results: Results) -> str:
+        if absent := sorted(set(self.needs) - set(results.scores["model"])):
+            return f"not run: {words.listed(map(words.family, absent))}"
+        return self.measure(results) if self.measure else ""
 
 
 def _best(results: Results, metric: str = "f1") -> pd.Series:
@@ -88,21 +94,38 @@ def _tree_by_approach(results: Results) -> str:
 
 
 CLAIMS = [
-    Claim("A network can tell boredom from a phone", "Abstract, chapter 6", _network_accuracy),
+    Claim(
+        "A network can tell boredom from a phone",
+        "Abstract, chapter 6",
+        _network_accuracy,
+        needs=("ann",),
+    ),
     Claim("Two equal intervals of the rating give the best accuracy", "Table 3.6", _binning),
-    Claim("The network has the highest F1", "Chapter 6", _network_rank),
-    Claim("Spectral clustering is among the best models", "Section 5.1.2, Table 5.12", _spectral),
+    Claim("The network has the highest F1", "Chapter 6", _network_rank, needs=("ann",)),
+    Claim(
+        "Spectral clustering is among the best models",
+        "Section 5.1.2, Table 5.12",
+        _spectral,
+        needs=("spectral",),
+    ),
     Claim(
         "The forest does worse than a single tree",
         "Tables 5.6 and 5.7, chapter 6",
         _against_tree("forest"),
+        needs=("forest", "tree"),
     ),
     Claim(
         "AdaBoost does not improve on a single tree",
         "Tables 5.6 and 5.8, chapter 6",
         _against_tree("adaboost"),
+        needs=("adaboost", "tree"),
     ),
-    Claim("The tree does best in approach 2, and worst in 3", "Table 5.6", _tree_by_approach),
+    Claim(
+        "The tree does best in approach 2, and worst in 3",
+        "Table 5.6",
+        _tree_by_approach,
+        needs=("tree",),
+    ),
     Claim(
         "People are less bored on Christmas Day",
         "Chapter 6",
@@ -122,12 +145,10 @@ def ledger(published: Results, ours: dict[str, Results]) -> pd.DataFrame:
     """`ours` holds each data set's results under its title. Challengers are not the thesis's."""
     of_thesis = f"protocol == 'thesis' and (approach.notna() or model in {GUESSES})"
     comparable = {title: r._replace(scores=r.scores.query(of_thesis)) for title, r in ours.items()}
+    sources = {"published": published, **comparable}
     return pd.DataFrame(
-        {"claim": claim, "where": where}
-        | {
-            name: measure(s) if measure else ""
-            for name, s in {"published": published, **comparable}.items()
-        }
-        | {"can it be checked?": checkable}
-        for claim, where, measure, checkable in CLAIMS
+        {"claim": claim.claim, "where": claim.where}
+        | {name: claim.measured(results) for name, results in sources.items()}
+        | {"can it be checked?": claim.checkable}
+        for claim in CLAIMS
     )

@@ -1,16 +1,15 @@
-"""The audit's figures and sentences, which a study and the chapter on real data both show."""
+"""The audit's tables and sentences, which a study and the chapter on real data both show."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 
-from ennui.plots import dots, style, words
+from ennui.plots import words
 
 Audit = dict[str, Any]  # what the audit stage wrote
 STEPS = {
-    "best": "the best of all searches",
+    "best": "the best of the thesis's models",
     "picked": "picked without the test fold",
     "prepared": "prepared without it too",
     "people": "people held out",
@@ -23,28 +22,33 @@ CAUSES = {
 }
 
 
-def draw_walk(axes: Axes, audit: Audit, names: dict[str, str]) -> None:
-    steps = pd.DataFrame(audit["walk"]).astype({"low": float, "high": float})
-    axes.axvline(0.5, color=style.GREY, linewidth=1, label="guessing")
-    for shift, (protocol, rows) in zip((-0.1, 0.1), steps.groupby("protocol"), strict=True):
-        rows = rows[rows["step"] != "selected"]
-        height = np.arange(len(rows)) + shift
-        axes.plot(rows["value"], height, ":", color=style.PROTOCOL_COLOURS[protocol])
-        label = f"starting from {names[protocol]}\n({words.name(rows.iloc[0])})"
-        dots.dots(axes, rows, height, protocol, label, size=6)
-    dots.dots(axes, steps.tail(1), [len(STEPS) - 1], "new_people", "_headline", size=8)
-    axes.set(yticks=range(len(STEPS)), yticklabels=STEPS.values(), ylim=(len(STEPS) - 0.5, -0.5))
-    axes.set_xlabel("AUC, with its 95% interval")
+def as_table(records: list[dict[str, Any]]) -> pd.DataFrame:
+    """One of the audit's tables, with NaN where its file has null."""
+    return pd.DataFrame(records).fillna(np.nan).infer_objects()
 
 
-def walk_in_words(audit: Audit, names: dict[str, str]) -> str:
-    steps = pd.DataFrame(audit["walk"]).query("protocol == 'thesis'").set_index("step")
+def ablation_steps(audit: Audit) -> pd.DataFrame:
+    """The AUC at each step of the leakage ablation; none if only challengers were run."""
+    if (steps := as_table(audit["walk"])).empty:
+        return steps
+    named = words.with_names(steps.dropna(subset="model"))
+    return steps.assign(name=steps["step"].map(STEPS), picked=named["picked"])
+
+
+def ablation_numbers(steps: pd.DataFrame, names: dict[str, str]) -> pd.DataFrame:
+    """The steps as they are published beside their figure."""
+    shown = steps.filter(["protocol", "name", "picked", "value", "low", "high", "constant"])
+    return shown.replace({"protocol": names}).rename(columns={"name": "step", "picked": "model"})
+
+
+def ablation_in_words(steps: pd.DataFrame, names: dict[str, str]) -> str:
+    steps = steps.query("protocol == 'thesis'").set_index("step")
     value, best, people = steps["value"], steps.loc["best"], steps.loc["people"]
     worth = -value.diff()[list(CAUSES)]
     parts = [f"{CAUSES[step]} is worth {amount:+z.3f}" for step, amount in worth.items()]
     return (
-        f"With {names['thesis']} the best AUC is {best['value']:.2f} ({words.model(best)}), and "
-        f"the same model has {people['value']:.2f} on held-out people"
+        f"With {names['thesis']} the best of the thesis's models ({words.model(best)}) has an "
+        f"AUC of {best['value']:.2f}. The same model has {people['value']:.2f} on held-out people"
         f"{words.constant(people, ', where it is ')}. Of the difference, {words.listed(parts)}."
     )
 
@@ -76,7 +80,7 @@ def over_own_rate(audit: Audit) -> str:
     if gain["low"] > 0 or gain["high"] < 0:
         outcome = "show that the sensors add to it" if gain["low"] > 0 else "favour the own rate"
     return (
-        "On known people, the selected model's AUC less that of the person's own rate is "
+        "On known people, the selected model's AUC minus that of the person's own rate is "
         f"{words.interval(gain)}: these data {outcome}."
     )
 
@@ -88,5 +92,5 @@ def permutation(audit: Audit) -> str:
     return (
         f"With {test['permutations']} permutations, p is {test['ridge_p']:.3f} for the refitted "
         f"ridge model and {test['selected_p']:.3f} for the selected model. Allowing for two tests, "
-        f"the null is {'' if lower <= 0.05 else 'not '}rejected at 5%."
+        f"the null hypothesis is {'' if lower <= 0.05 else 'not '}rejected at 5%."
     )

@@ -1,18 +1,17 @@
-"""The exported model's files: the network, its description and its card."""
+"""What is said of the exported model, in its card and in its chapter."""
 
 import re
 from typing import Any
 
 import pandas as pd
 
-from ennui.core.study import Study
-from ennui.core.writing import write_text
+from ennui.core.params import Params
 from ennui.data.table import FEWEST_PEOPLE
 from ennui.deploy import NO_MODEL
-from ennui.deploy.model import Description, ExportedModel, Rating, digest
 from ennui.plots import words
 from ennui.report import verdict
 
+Facts = dict[str, Any]  # what the export stage wrote
 LONGEST_NAME = 60
 MOST_NAMED = 48
 LEFT_OUT = {
@@ -26,8 +25,9 @@ LEFT_OUT = {
 }
 
 
-def has_model(study: Study) -> bool:
-    return bool(study.load_json("export/about")["inputs"])
+def file_name(subject: str) -> str:
+    name = re.sub(r"\W+", "_", subject.lower())[:LONGEST_NAME].strip("_")
+    return f"{name or 'model'}.tflite"
 
 
 def publishable(scores: pd.DataFrame) -> pd.DataFrame:
@@ -35,63 +35,19 @@ def publishable(scores: pd.DataFrame) -> pd.DataFrame:
     return scores.assign(value=scores["value"].where(scores["people"] >= FEWEST_PEOPLE))
 
 
-def own_scores(study: Study) -> pd.DataFrame:
-    scores, tested = (
-        study.load("export/scores").set_index("metric"),
-        study.load("export/predictions"),
-    )
+def own_scores(scores: pd.DataFrame, tested: pd.DataFrame) -> pd.DataFrame:
+    """The publishable scores of the held-out predictions `tested`, indexed by metric."""
+    scores = scores.set_index("metric")
     if tested.loc[tested["predicted"], "person"].nunique() < FEWEST_PEOPLE:
         scores.loc["precision", ["value", "low", "high"]] = float("nan")
     return publishable(scores)
 
 
-def exported(study: Study) -> ExportedModel:
-    params, facts = study.params, study.load_json("export/about")
-    data, content = params.data, (study.results / "export" / "model.tflite").read_bytes()
-    auc = own_scores(study).loc["auc", ["value", "low", "high"]]
-    name = re.sub(r"\W+", "_", params.subject.lower())[:LONGEST_NAME].strip("_") or "model"
-    about = study.load_json("table/about")
-    description = Description(
-        subject=params.subject,
-        simulated=about["simulated"],
-        file=f"{name}.tflite",
-        sha256=digest(content),
-        inputs=facts["inputs"],
-        threshold=round(facts["threshold"], 6),
-        daily_cap=params.deployment.daily_cap,
-        quiet_hours=params.deployment.quiet_hours,
-        rating=Rating(
-            person=data.person,
-            column=data.rating,
-            time=data.time,
-            at_least=params.threshold,
-            answer=data.positive,
-            scale=data.scale,
-            missing=data.sentinels,
-        ),
-        options=data.shareable(),
-        new_people={
-            "auc": {end: None if pd.isna(value) else round(value, 4) for end, value in auc.items()},
-            "verdict": verdict.answer(auc),
-        },
-    )
-    return ExportedModel(description, content)
+def why_no_model(facts: Facts) -> str:
+    return " ".join([f"**{NO_MODEL}**, as no feature is left for it.", *_left_out(facts)])
 
 
-def publish(study: Study) -> None:
-    folder = study.reports / "model"
-    text = f"{words.provenance(study.params, study.load_json('table/about')['simulated'])}\n\n{in_words(study)}\n"
-    if has_model(study):
-        (model := exported(study)).save(folder)
-        text = card(study, model)
-    write_text(folder / "README.md", f"# Model card: {words.text(study.params.subject)}\n\n{text}")
-
-
-def in_words(study: Study) -> str:
-    if not has_model(study):
-        reasons = _left_out(study.load_json("export/about"))
-        return " ".join([f"**{NO_MODEL}**, as no feature is left for it.", *reasons])
-    scores = own_scores(study)
+def in_words(scores: pd.DataFrame) -> str:
     questions = {"on new people": "auc", "within a person": "auc_within_person"}
     return "\n".join(
         f"- Does the exported model beat guessing {question}? **{verdict.answer(score)}.** "
@@ -105,12 +61,11 @@ def in_words(study: Study) -> str:
     )
 
 
-def _left_out(facts: dict[str, Any]) -> list[str]:
+def _left_out(facts: Facts) -> list[str]:
     return [text.format(words.listed(facts[key])) for key, text in LEFT_OUT.items() if facts[key]]
 
 
-def method_in_words(study: Study) -> str:
-    facts = study.load_json("export/about")
+def method_in_words(facts: Facts) -> str:
     tried, settings = words.count(facts["candidates"], "network"), facts["settings"]
     if not settings["nodes"]:
         return (
@@ -124,8 +79,7 @@ def method_in_words(study: Study) -> str:
     )
 
 
-def features_in_words(study: Study) -> str:
-    facts = study.load_json("export/about")
+def features_in_words(facts: Facts, like_thesis: bool) -> str:
     kept = facts["by_strength"]
     named = kept[:MOST_NAMED] + ["others"] * (len(kept) > MOST_NAMED)
     sentences = [
@@ -133,7 +87,7 @@ def features_in_words(study: Study) -> str:
         f"From the strongest: {words.listed(named)}.",
         *_left_out(facts),
     ]
-    if study.load_json("table/about")["boredomapp"]:
+    if like_thesis:
         sentences.append(
             "BoredomApp read states and sensors at the answer; a phone reads them at the "
             "window's end."
@@ -143,32 +97,56 @@ def features_in_words(study: Study) -> str:
     return " ".join(sentences)
 
 
-def card(study: Study, model: ExportedModel) -> str:
-    about, folds = model.description, study.load("folds")
-    scores = own_scores(study)
+def trade_off_in_words(curve: pd.DataFrame, threshold: float, rate: str) -> str:
+    """`curve` has a row for each threshold that can be shown; `rate` names its nudges' column."""
+    own = curve[curve["threshold"] == threshold]
+    if own.empty:
+        return "At the exported threshold there are too few nudges, or people nudged, to judge."
+    return (
+        f"At the exported threshold of {threshold:.2f} there are {own[rate].item():.2f} {rate}, "
+        f"and {own['precision'].item():.0%} of them come at a positive moment. With no model, "
+        f"{curve['precision'].iloc[0]:.0%} would."
+    )
+
+
+def clock_in_words(clock: pd.Series | None, time: pd.Series, dates_only: bool) -> str:
+    """Which of the phone's rules the table's times allow."""
+    if clock is None:
+        timed = time.notna().any()
+        why = "The times are UTC, and no `--timezone` was given" if timed else "There are no times"
+        return (
+            f"{why}. With no local clock, nudges a day cannot be worked out, and neither the quiet "
+            "hours nor the daily cap is applied."
+        )
+    if dates_only:
+        return "The table has dates and no times of day, so no quiet hours are applied."
+    return "The quiet hours and the daily cap are applied."
+
+
+def card(
+    params: Params, facts: Facts, scores: pd.DataFrame, folds: pd.DataFrame, like_thesis: bool
+) -> str:
     at_threshold = ", ".join(
         f"{metric.replace('_', ' ')} {words.interval(scores.loc[metric])}"
         for metric in ("precision", "recall", "balanced_accuracy")
     )
-    return f"""{words.provenance(study.params, study.load_json("table/about")["simulated"])}
-
-A small model that gives the probability of {words.positive_class(study.params)}.
+    return f"""A small model that gives the probability of {words.positive_class(params)}.
 It was trained on {len(folds):,} answers from {folds["person"].nunique():,} people, of which {folds["positive"].mean():.0%} were positive.
-{method_in_words(study)}
+{method_in_words(facts)}
 
 ## Does it work?
 
-{in_words(study)}
+{in_words(scores)}
 
 These are `new_people` scores with 95% intervals: the whole of this pipeline, from its search to its
 threshold, was fitted without the people that it was tested on. At those thresholds: {at_threshold}.
 
 ## Inputs
 
-{features_in_words(study)}
+{features_in_words(facts, like_thesis)}
 
 Give raw values as 32-bit floats, in the order of the JSON file, with NaN for a missing one.
-The threshold for a nudge is {about.threshold:.3f}. With every kept feature missing the file gives 0, so that a phone
+The threshold for a nudge is {facts["threshold"]:.3f}. With every kept feature missing the file gives 0, so that a phone
 never nudges on nothing. The scores above count such rows at 0.
 
 ## Limits

@@ -1,17 +1,26 @@
 """Scores that were computed elsewhere and committed, perhaps by an earlier version."""
 
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
+from ennui.core.params import Search
 from ennui.core.scores import picks_name
-from ennui.core.study import read_json
+from ennui.core.study import GUESSES, read_json
+from ennui.plots import words
 
 SCOPES = {"thesis": "all", "thesis_unshuffled": "all", "known_people": "known"}
 WEAK_BASE = (
     "When these results were stored, AdaBoost divided the C of an SVM or logistic base by the "
     "number of rows, which often left a constant. Its scores may understate boosting, and it was a "
     "weaker rival for the selected model."
+)
+OUTDATED = (
+    f"**Limits of the stored results.** {WEAK_BASE} A model is flagged as constant only where it "
+    "is so in every fold. In the leakage ablation, the two middle steps that start from rows in "
+    "order use settings that were tuned on shuffled folds, which hold their test rows, so they may "
+    "flatter."
 )
 
 
@@ -28,6 +37,23 @@ def scores(folder: Path) -> pd.DataFrame:
 
     names = found.loc[found["model"] == "selected", "protocol"].map(picked)
     return found.assign(constant=_constant(found), picked=names, outdated=True)
+
+
+def search_size(stamp: dict[str, Any]) -> str:
+    return words.search_size(Search(**stamp["params"]["budget"]["search"]))
+
+
+def in_words(stamp: dict[str, Any], found: pd.DataFrame) -> str:
+    """What a stored run tried, and where it comes from."""
+    searched = found[~found["model"].isin(GUESSES)]
+    challengers = searched.loc[searched["approach"].isna(), "model"].nunique()
+    rivals = words.count(challengers, "challenger") if challengers else "no challengers"
+    return (
+        f"It ran {searched['model'].nunique() - challengers} of the thesis's models and {rivals}, "
+        f"gave every search {search_size(stamp)}, and tried {stamp['distinct_models']:,} distinct "
+        f"candidates. `dvc repro` does not recompute it: it comes from commit {stamp['commit']}, "
+        f"on data with SHA-256 {stamp['data_sha256'][:12]}."
+    )
 
 
 def _constant(scores: pd.DataFrame) -> pd.Series:
