@@ -89,6 +89,6 @@ def test_no_chapter_publishes_a_planted_value(study, run_cells, notebook):
     assert WITHHELD.get(notebook, "") in chapter.text
     if notebook == "04_approach_1.ipynb":
         # With a missing code of -999, the share of the scaled range would give the extreme away.
-        squeezed = pd.read_csv(chapter.out / "tables/squeezed.csv")
+        squeezed = pd.read_csv(chapter.out / "figures/squeezed.csv")
         assert squeezed["feature"].tolist() == ["distance"]
         assert squeezed.iloc[0, 1] != pytest.approx(FAR / (FAR + 999), abs=1e-5)
