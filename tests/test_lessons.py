@@ -1,0 +1,91 @@
+"""The lessons' own code: the cells to paste, and the genetic algorithm."""
+
+import ast
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.svm import SVC
+
+from ennui.search.genetic import Evolution
+
+LESSONS = Path(__file__).parents[1] / "notebooks/lessons"
+
+
+def code(lesson, tag=None):
+    cells = json.loads((LESSONS / f"{lesson}.ipynb").read_bytes())["cells"]
+    cells = [c for c in cells if tag in [None, *c["metadata"].get("tags", [])]]
+    return "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+
+
+def pasted(table):
+    variables = {"table": table}
+    exec(code("cross_validation", "paste"), variables)
+    return variables["results"].mean()
+
+
+def test_the_cells_to_paste_find_a_planted_effect():
+    rng = np.random.default_rng(0)
+    signal = rng.normal(size=150)
+    table = pd.DataFrame({"person": np.repeat(list("abcdefghijklmno"), 10), "signal": signal})
+    table["gappy"] = np.where(rng.random(150) < 0.2, np.nan, 1000 * rng.random(150))
+    table["positive"] = (signal + 0.5 * rng.normal(size=150) > 0).astype(int)
+    auc = pasted(table.set_axis(rng.permutation(150) + 1000))
+    assert auc["SVM"] > 0.85
+    assert auc["no sensor"] == 0.5
+    assert "ennui" not in code("cross_validation", "paste")
+
+
+def test_the_cells_to_paste_keep_people_apart_at_both_levels(monkeypatch):
+    """Each person has one value of the feature, so the SVM's inputs tell whose rows it got."""
+    fit, score, overlaps = SVC.fit, SVC.decision_function, []
+
+    def fitting(self, X, y):
+        self.seen_ = set(X[:, 0])
+        return fit(self, X, y)
+
+    def decision_function(self, X):
+        overlaps.append(self.seen_ & set(X[:, 0]))
+        return score(self, X)
+
+    monkeypatch.setattr(SVC, "fit", fitting)
+    monkeypatch.setattr(SVC, "decision_function", decision_function)
+    person = np.tile(np.arange(15), 4)
+    pasted(pd.DataFrame({"person": person, "phone": person, "positive": np.arange(60) % 2}))
+    assert len(overlaps) > 5
+    assert not any(overlaps)
+
+
+@pytest.fixture(scope="module")
+def genetic():
+    """The lesson's imports and functions, with a fitness that needs no model."""
+    lesson = ast.parse(code("genetic_algorithm"))
+    kinds = ast.Import | ast.ImportFrom | ast.FunctionDef
+    lesson.body = [node for node in lesson.body if isinstance(node, kinds)]
+    variables = {"GENES": range(4)}
+    exec(ast.unparse(lesson), variables)
+    variables["fitness"] = lambda chromosome: chromosome[2]
+    return variables
+
+
+@pytest.mark.parametrize(
+    ("point", "children"), [(0, ("WXYZ", "abcd")), (1, ("aXYZ", "Wbcd")), (4, ("abcd", "WXYZ"))]
+)
+def test_crossover_by_hand(genetic, point, children):
+    assert genetic["crossover"]("abcd", "WXYZ", point) == children
+
+
+def test_a_mutation_changes_one_gene(genetic):
+    mutant = genetic["mutate"]((None,) * 4, np.random.default_rng(0))
+    assert len(mutant) == 4
+    assert mutant.count(None) == 3
+
+
+def test_the_lessons_search_has_the_size_of_the_thesis(genetic):
+    tried = genetic["genetic_search"](np.random.default_rng(0), size=70, generations=50)
+    assert len(tried) == 70 + 49 * 46
+    survivors = genetic["select"](tried[:70])
+    assert len(survivors) == Evolution().survivors == 24
+    assert survivors[0] == max(tried[:70], key=genetic["fitness"])
