@@ -90,7 +90,9 @@ def test_challengers_alone_and_no_times_leave_those_questions_unanswered(in_proc
     assert "thesis's models" not in words.headline(scores, words.PROTOCOLS)
     assert "known people? **It cannot be asked.**" in verdict.in_words(scores)
     study.stage("audit")
-    assert "the best of the challengers" in run_cells("06_comparison.ipynb", study.root).text
+    comparison = run_cells("06_comparison.ipynb", study.root).text
+    assert "the best of the challengers" in comparison
+    assert "No model gave every row of a test fold the same score" in comparison
     assert "Only challengers were run" in run_cells("07_audit.ipynb", study.root).text
 
 
