@@ -31,3 +31,12 @@ def test_a_constant_feature_gets_a_usable_penalty():
     people = pd.Series(X.index // 5)
     terms = chosen_terms(StepwiseClassifier().fit(X, y, people), X, y, people)
     assert terms["penalty"].between(1, 1e12).all()
+
+
+def test_a_term_that_describes_one_person_is_not_publishable():
+    rng, people = np.random.default_rng(0), pd.Series(np.arange(200) // 20)
+    X = pd.DataFrame({"steps": rng.normal(size=200), "dose": (people == 0) * rng.random(200)})
+    y = pd.Series(rng.integers(2, size=200))
+    terms = chosen_terms(StepwiseClassifier(terms=4).fit(X, y, people), X, y, people)
+    assert terms["publishable"].equals(~terms["name"].str.contains("dose"))
+    assert terms["publishable"].nunique() == 2

@@ -16,8 +16,8 @@ from ennui.plots.regions import MARKERS
 def plot_clusters(axes: Axes, X: np.ndarray, clusters: np.ndarray) -> Axes:
     """`clusters` is 0 or 1 for each row."""
     for number, (colour, marker) in enumerate(zip(style.CLUSTER_COLOURS, "sD", strict=True)):
-        own = X[clusters == number]
-        axes.scatter(*own.T, 12, color=colour, marker=marker, label=f"row in cluster {number}")
+        x, y = X[clusters == number].T
+        axes.scatter(x, y, 12, color=colour, marker=marker, label=f"row in cluster {number}")
     return _name_axes(axes)
 
 
@@ -33,10 +33,11 @@ def plot_beliefs(axes: Axes, X: np.ndarray, beliefs: np.ndarray, known: np.ndarr
     """Colour each row by the larger of its two `beliefs`, and ring the rows that are `known`."""
     reached = beliefs.any(axis=1)
     for label, (name, colour) in enumerate(style.CLASS_COLOURS.items()):
-        own = X[reached & (beliefs.argmax(axis=1) == label)]
-        axes.scatter(*own.T, 20, color=colour, marker=MARKERS[name], label=f"believed {name}")
+        x, y = X[reached & (beliefs.argmax(axis=1) == label)].T
+        axes.scatter(x, y, 20, color=colour, marker=MARKERS[name], label=f"believed {name}")
     if not reached.all():
-        axes.scatter(*X[~reached].T, 8, color=style.GREY, marker="s", label="not reached")
+        x, y = X[~reached].T
+        axes.scatter(x, y, 8, color=style.GREY, marker="s", label="not reached")
     axes.plot(*X[known].T, "ko", ms=10, mfc="none", mew=0.9, label="label given")
     return _name_axes(axes)
 
