@@ -203,22 +203,19 @@ stages:
     cmd: python -m ennui.stage deploy
     deps:
       - results/code/deploy
-      - reports/scores.csv
       - results/export
       - results/folds.parquet
-      - results/table
-    params: &shown
+      - results/table/about.json
+    params:
       - subject
       - credit
-      - seed
       - data
       - threshold
       - profile
-      - profiles.${profile}
-      - mutation
-      - shuffle
-      - approaches
-      - deployment
+      - profiles.${profile}.folds
+      - profiles.${profile}.search
+      - deployment.daily_cap
+      - deployment.quiet_hours
     outs:
       - reports/model: *kept
 
@@ -233,7 +230,18 @@ stages:
       - results/folds.parquet
       - results/table
       - results/targets
-    params: *shown
+    params: &shown
+      - subject
+      - credit
+      - seed
+      - data
+      - threshold
+      - profile
+      - profiles.${profile}
+      - mutation
+      - shuffle
+      - approaches
+      - deployment
     outs:
       - results/chapters/data: *kept
 

@@ -2,7 +2,6 @@ import importlib
 from pathlib import Path
 
 import pytest
-from matplotlib import rc_context
 
 from ennui.core.params import read_yaml, write_yaml
 from ennui.core.study import Study
@@ -53,17 +52,3 @@ def in_process(tmp_path_factory):
         return study
 
     return make
-
-
-@pytest.fixture
-def shown(monkeypatch):
-    """The text that chapters show."""
-    texts = []
-
-    def display(data, **options):
-        texts.extend(text for kind, text in data.items() if kind.startswith("text"))
-
-    for module in ("chapter", "exploration"):
-        monkeypatch.setattr(f"ennui.report.{module}.display", display)
-    with rc_context():
-        yield texts

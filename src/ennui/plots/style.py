@@ -1,7 +1,6 @@
 """The look of every figure. The colours are Okabe and Ito's colour-blind-safe set."""
 
 from collections.abc import Callable
-from typing import Any
 
 import matplotlib as mpl
 import matplotlib.style
@@ -53,11 +52,6 @@ def apply() -> None:
             "axes.spines.right": False,
         }
     )
-
-
-def canvas(height: float, rows: int = 1, columns: int = 1, **options: Any) -> tuple[Figure, Any]:
-    figure = Figure(figsize=(WIDTH, height), layout="constrained")
-    return figure, figure.subplots(rows, columns, **options)
 
 
 def legend_above(figure: Figure, axes: Axes, columns: int = 4) -> None:

@@ -70,12 +70,13 @@ def bind(study: Study) -> None:
         study.reports / "book" / "sections.js", f"const SECTIONS = {json.dumps(sections)};\n"
     )
 
+    named = words.with_names(scores)
     front = templates.get_template("front.html").render(
         subject=params.subject,
         companions=[*reversed(companions.values())],  # the real chapter, where there is one
         simulated=study.load_json("table/about")["simulated"],
-        verdict=verdict.in_words(scores),
-        headline=words.headline(scores, words.protocols(params.shuffle, scores)),
+        verdict=verdict.in_words(named),
+        headline=words.headline(named, words.protocols(params.shuffle, scores)),
         provenance=words.provenance(params, study.load_json("table/about")["simulated"]),
         root="",
     )
