@@ -53,7 +53,7 @@ def test_it_is_searched_selected_audited_and_shown(in_process, run_cells):
     assert {settings["n_neighbors"] for settings in failed} == {5000}
 
     knn, guess = (run_cells("05_models/custom.ipynb", study.root, model=name) for name in ENTRIES)
-    assert "**knn** is KNeighborsClassifier()" in knn.text and "candidates failed" in knn.text
+    assert "# knn (KNeighborsClassifier)" in knn.text and "candidates failed" in knn.text
     assert "n_samples_fit" not in knn.text  # an error's message could quote a row
     assert "no genes" in guess.text and "only guessing" in guess.text
     for chapter in (knn, guess):

@@ -1,5 +1,6 @@
 """Each model's chapter builds its winner with a plain library, and gets the pipeline's AUC."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,10 +9,21 @@ import pytest
 
 from ennui import models
 from ennui.core.params import read_yaml, write_yaml
+from ennui.models.neural import ann
+from ennui.models.space import Choice
 
 NOTEBOOKS = sorted((Path(__file__).parents[2] / "notebooks" / "05_models").glob("*.ipynb"))
 OWN = {"estimator": "sklearn.ensemble.ExtraTreesClassifier", "space": {"n_estimators": [5]}}
 PEOPLE, ANSWERS = 20, 12
+# So short a search would find no network that learns, and any AUC would be within its spread.
+NETWORK = {
+    "layers": Choice(2),
+    "nodes": Choice([32, 16]),
+    "dropouts": Choice([True, False]),
+    "dropout_values": Choice([0.3, 0.3]),
+    "optimizer": Choice("Adam"),
+    "learning_rate": Choice(0.01),
+}
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +46,9 @@ def study(in_process):
     study = type(made)(made.root)
     study.stage("folds")
     study.prepare()
-    study.fit()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(ann, "FAMILY", replace(ann.FAMILY, space=lambda rows, features: NETWORK))
+        study.fit()
     return study
 
 

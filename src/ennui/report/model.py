@@ -207,24 +207,19 @@ def agreement(plain: pd.DataFrame, name: str) -> str:
     """What `compare` shows. `name` is the plain model, such as "scikit-learn's `SVC`"."""
     folds = plain.drop(index=MEAN, errors="ignore")
     gap = folds["difference"].abs()
-    where = "in the one fold refitted" if len(folds) == 1 else f"in all {len(folds)} folds"
     if gap.max() < SAME_AUC:
-        said = f"Here {name} **has the pipeline's AUC** {where}, to within {SAME_AUC}."
+        said = f"Here {name} **has the pipeline's AUC**, to within {SAME_AUC}."
     elif "spread over seeds" in plain:
         inside = gap <= folds["spread over seeds"] + SAME_AUC
-        if not inside.all():
-            where = f"in {inside.sum()} of {words.count(len(folds), 'fold')}"
+        side = "within" if inside.any() else "outside"
+        where = f" in {inside.sum()} of {len(folds)} folds" if inside.nunique() > 1 else ""
         said = (
-            f"Here the pipeline's AUC lies **within the spread of {name} {where}**. It "
+            f"Here the pipeline's AUC lies **{side} the spread** of {name}{where}. It "
             f"is at most {gap.max():.3f} from the mean over the seeds. The spread is how far from "
             "that mean one more seed would land, 19 times in 20."
         )
     else:
-        said = (
-            f"Here {name} **differs from the pipeline by up to {gap.max():.3f}** in AUC. "
-            f"They agree to within {SAME_AUC} in {(gap < SAME_AUC).sum()} of "
-            f"{words.count(len(folds), 'fold')}."
-        )
+        said = f"Here {name} **differs from the pipeline by up to {gap.max():.3f}** in AUC."
     if plain["plain AUC"].isna().any():
         said += f" The folds' AUCs are withheld, as a fold has under {FEWEST_PEOPLE} people."
     return said
