@@ -92,6 +92,7 @@ def test_an_edit_reruns_only_the_stages_that_use_it(changed_by, tmp_path):
     params.write_text(params.read_text().replace("  knn: {}", "  knn: {}\n  mine: {}"))
     assert changed_by("ennui/models/linear/mine.py", "\nFAMILY = None\n") == {
         "search-mine",
+        "chapters-models",
         "audit",
     }
 

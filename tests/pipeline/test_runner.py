@@ -2,6 +2,7 @@ import json
 import sys
 
 import nbformat
+import pandas as pd
 import pytest
 
 from ennui.core.errors import InputError
@@ -36,14 +37,16 @@ def test_a_failed_cell_names_the_notebook_and_the_cause(notebook):
 def test_a_notebook_starts_afresh_and_what_it_read_is_watched(notebook, tmp_path):
     (table := tmp_path / "mine.csv").write_text("a\n1")
     (module := tmp_path / "mine.py").write_text("b = 1")
+    pd.read_csv(table).to_parquet(stored := tmp_path / "mine.parquet")
     code = "import mine, pandas as pd; assert not hasattr(pd, 'x'); pd.x = pd.read_csv('mine.csv')"
-    for changed in (table, module):
+    code += "; pd.read_parquet('mine.parquet')"
+    for changed in (table, module, stored):
         _, read = run_notebook(notebook(code), {}, {})
         reads.record(record := tmp_path / "reads.json", "code", read, tmp_path)
-        assert set(json.loads(record.read_text())["read"]) == {"mine.csv", "mine.py"}
+        assert set(json.loads(record.read_text())["read"]) == {table.name, module.name, stored.name}
         assert reads.is_current(record, "code", tmp_path)
         assert not reads.is_current(record, "other code", tmp_path)
-        changed.write_text(changed.read_text() + "\n")
+        changed.write_bytes(changed.read_bytes() + b"\n")
         assert not reads.is_current(record, "code", tmp_path)
 
 

@@ -9,6 +9,7 @@ import os
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import wraps
 from multiprocessing import forkserver
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -97,13 +98,24 @@ def _serve(connection: Path, folder: Path, environment: Mapping[str, str]) -> No
 
 
 def _note_reads(log: Path) -> None:
-    file = log.open("wb", buffering=0)
+    """Python reports each file that it opens. Arrow opens Parquet files by itself."""
+    import pyarrow.parquet
 
-    def note(event: str, arguments: tuple[Any, ...]) -> None:
+    file, read_table = log.open("wb", buffering=0), pyarrow.parquet.read_table
+
+    def note(path: object) -> None:
+        if isinstance(path, str | os.PathLike):
+            file.write(os.fsencode(Path(path).absolute()) + b"\0")
+
+    def on_event(event: str, arguments: tuple[Any, ...]) -> None:
         reads = event == "open" and not arguments[2] & (os.O_WRONLY | os.O_RDWR)
-        if (reads or event in ("os.scandir", "sqlite3.connect")) and isinstance(
-            arguments[0], str | os.PathLike
-        ):
-            file.write(os.fsencode(Path(arguments[0]).absolute()) + b"\0")
+        if reads or event in ("os.scandir", "sqlite3.connect"):
+            note(arguments[0])
 
-    sys.addaudithook(note)
+    @wraps(read_table)
+    def read_noted(source: object, *arguments: Any, **options: Any) -> Any:
+        note(source)
+        return read_table(source, *arguments, **options)
+
+    sys.addaudithook(on_event)
+    pyarrow.parquet.read_table = read_noted
