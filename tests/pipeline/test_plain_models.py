@@ -11,6 +11,7 @@ from ennui import models
 from ennui.core.params import read_yaml, write_yaml
 from ennui.models.neural import ann
 from ennui.models.space import Choice
+from ennui.report.model import agreement, compare
 
 NOTEBOOKS = sorted((Path(__file__).parents[2] / "notebooks" / "05_models").glob("*.ipynb"))
 OWN = {"estimator": "sklearn.ensemble.ExtraTreesClassifier", "space": {"n_estimators": [5]}}
@@ -69,3 +70,29 @@ def test_the_plain_model_scores_as_the_pipelines(notebook, study, run_cells):
         assert abs(overall["difference"]) <= overall["spread over seeds"]
     else:
         assert (plain["difference"] == 0).all()
+
+
+def two_perfect_folds(people):
+    """Predictions with an AUC of 1: a fold of ten people, and one of `people`."""
+    person = np.repeat(range(10 + people), 2)
+    rows = pd.DataFrame({"person": person, "scope": np.where(person < 10, "outer0", "outer1")})
+    return rows.assign(positive=rows.index % 2, score=rows.index % 2)
+
+
+@pytest.mark.parametrize(
+    ("auc", "said"),
+    [
+        ({"outer0": 1.0, "outer1": 1.0}, "has the pipeline's AUC"),
+        ({"outer0": 1.0, "outer1": 0.9}, "differs from the pipeline by up to 0.100"),
+        ({("outer0", 0): 0.9, ("outer0", 1): 1.0}, "within the spread"),
+        ({("outer0", 0): 0.6, ("outer0", 1): 0.601}, "outside the spread"),
+    ],
+)
+def test_the_sentence_follows_the_comparison(auc, said):
+    assert said in agreement(compare(auc, two_perfect_folds(5)), "it")
+
+
+def test_no_auc_of_a_fold_with_few_people_can_be_worked_out():
+    plain = compare({"outer0": 1.0, "outer1": 1.0}, two_perfect_folds(1))
+    assert plain[["plain AUC", "pipeline's AUC"]].dropna(how="all").index.tolist() == ["mean"]
+    assert "withheld" in agreement(plain, "it")

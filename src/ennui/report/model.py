@@ -207,9 +207,7 @@ def agreement(plain: pd.DataFrame, name: str) -> str:
     """What `compare` shows. `name` is the plain model, such as "scikit-learn's `SVC`"."""
     folds = plain.drop(index=MEAN, errors="ignore")
     gap = folds["difference"].abs()
-    if gap.max() < SAME_AUC:
-        said = f"Here {name} **has the pipeline's AUC**, to within {SAME_AUC}."
-    elif "spread over seeds" in plain:
+    if "spread over seeds" in plain and plain["spread over seeds"].any():
         inside = gap <= folds["spread over seeds"] + SAME_AUC
         side = "within" if inside.any() else "outside"
         where = f" in {inside.sum()} of {len(folds)} folds" if inside.nunique() > 1 else ""
@@ -218,6 +216,8 @@ def agreement(plain: pd.DataFrame, name: str) -> str:
             f"is at most {gap.max():.3f} from the mean over the seeds. The spread is how far from "
             "that mean one more seed would land, 19 times in 20."
         )
+    elif gap.max() < SAME_AUC:
+        said = f"Here {name} **has the pipeline's AUC**, to within {SAME_AUC}."
     else:
         said = f"Here {name} **differs from the pipeline by up to {gap.max():.3f}** in AUC."
     if plain["plain AUC"].isna().any():
