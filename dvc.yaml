@@ -293,18 +293,11 @@ stages:
     outs:
       - results/chapters/results: *kept
 
-  lessons:
-    desc: Cross-validation and the genetic algorithm, on data of their own
-    cmd: python -m ennui.stage chapters lessons
-    deps: [results/code/chapters-lessons]
-    outs:
-      - results/chapters/lessons: *kept
-
-  other_studies:
-    desc: The real data and the companions, from what `make real` and `make companions` stored
-    cmd: python -m ennui.stage chapters other_studies
+  standalone:
+    desc: The lessons, and the chapters on what `make real` and `make companions` stored
+    cmd: python -m ennui.stage chapters standalone
     deps:
-      - results/code/chapters-other_studies
+      - results/code/chapters-standalone
       - data/published
       - notebooks/companions
       - reports/anxiety
@@ -315,7 +308,7 @@ stages:
       - reports/thesis_size
       - reports/topology
     outs:
-      - results/chapters/other_studies: *kept
+      - results/chapters/standalone: *kept
 
   extra:
     foreach: ${extra_chapters}

@@ -8,8 +8,8 @@ from ennui.core.errors import InputError
 from ennui.core.study import APPROACHES, Study
 from ennui.pipeline.fingerprints import of_notebook
 
-OTHER_STUDIES, EXTRA = "other_studies", "extra-"
-OF_REPOSITORY = ("lessons", OTHER_STUDIES)  # parts that are not about a user's table
+STANDALONE = "standalone"  # the part that is not about the study's table, in the repository only
+EXTRA = "extra-"
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,8 @@ def parts(study: Study) -> dict[str, list[Chapter]]:
         "results": named("06_comparison", "07_audit", "08_deployment"),
     }
     if study.is_repository:
-        found["lessons"] = named("lessons/cross_validation", "lessons/genetic_algorithm")
-        found[OTHER_STUDIES] = [*named("real_data/real_data"), *_of_companions(study)]
+        lessons = named("lessons/cross_validation", "lessons/genetic_algorithm")
+        found[STANDALONE] = [*lessons, *named("real_data/real_data"), *_of_companions(study)]
     taken = {chapter.name.lower() for part in found.values() for chapter in part}
     for name in study.params.extra_chapters:
         if name.lower() in taken:

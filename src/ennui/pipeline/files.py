@@ -94,11 +94,11 @@ def template() -> dict[str, bytes]:
 
 
 def pipeline_of_study() -> bytes:
-    """The repository's, less the lessons and other studies. DVC cannot watch an installed
+    """The repository's, less the standalone chapters. DVC cannot watch an installed
     package, so the stage that takes its fingerprints runs every time."""
     pipeline = read_yaml(TEMPLATE / "dvc.yaml")
     stages = pipeline["stages"]
-    del stages["lessons"], stages["other_studies"], stages["code"]["deps"]
+    del stages["standalone"], stages["code"]["deps"]
     stages["code"].insert(2, "always_changed", True)
     return yaml_bytes(pipeline)
 

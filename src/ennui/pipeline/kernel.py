@@ -4,6 +4,7 @@ Importing the libraries takes longer than most chapters do. So one process impor
 kernel is a fork of it. Windows cannot fork, and starts each kernel from nothing.
 """
 
+import gc
 import multiprocessing
 import os
 import sys
@@ -22,6 +23,7 @@ PRELOADED = [
     "ipykernel.kernelapp",
     "matplotlib.backends.backend_pdf",
     "fontTools.subset",
+    "numba",
     "pyarrow.parquet",
     "pyarrow.dataset",
     "seaborn",
@@ -88,6 +90,8 @@ def _serve(connection: Path, folder: Path, environment: Mapping[str, str]) -> No
     from ipykernel.kernelapp import IPKernelApp
 
     sys.modules["debugpy"] = None  # type: ignore[assignment]  # slow to import, and of no use here
+    gc.freeze()  # or each collection would search the libraries, and copy their memory
+    gc.set_threshold(100_000)
     os.chdir(folder)
     os.environ.update(environment)
     matplotlib.rcParams["backend"] = "module://matplotlib_inline.backend_inline"

@@ -10,14 +10,14 @@ from ennui.pipeline.repro import repro
 def redraw(repository: Study) -> bool:
     """Says whether there is a book, which then has them too."""
     lock.restore_lockfile(repository)
-    repro(repository, None, contents.OTHER_STUDIES)
+    repro(repository, None, contents.STANDALONE)
     parts = contents.parts(repository)
     folders = [contents.drawn_in(repository, part, c) for part, own in parts.items() for c in own]
     if has_book := all(folder.exists() for folder in folders):
         repro(repository, None, "--single-item", "book")
     else:
-        chapters = parts[contents.OTHER_STUDIES]
+        chapters = parts[contents.STANDALONE]
         written = [path for chapter in chapters for path in outputs.of_chapter(chapter.name)]
         with outputs.replacing(repository, written):
-            publish(repository, {contents.OTHER_STUDIES: chapters})
+            publish(repository, {contents.STANDALONE: chapters})
     return has_book

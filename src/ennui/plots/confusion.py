@@ -2,21 +2,22 @@
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 
 from ennui.plots import style
 
 OUTCOMES = np.array([["true negative", "false positive"], ["false negative", "true positive"]])
+SHADES = LinearSegmentedColormap.from_list("shades", ["white", "#a79fd4"])  # pale enough for ink
 
 
 def plot_confusion(axes: Axes, matrix: np.ndarray, title: str) -> Axes:
     """`matrix` is as scikit-learn's `confusion_matrix` gives it. The last panel gets the key."""
     shares = 100 * matrix / matrix.sum(axis=1, keepdims=True).clip(min=1)
     edges = [-0.5, 0.5, 1.5]
-    cells = axes.pcolormesh(edges, edges, shares, cmap="Purples", vmin=0, vmax=100)
+    cells = axes.pcolormesh(edges, edges, shares, cmap=SHADES, vmin=0, vmax=100)
     for (answer, verdict), share in np.ndenumerate(shares):
         text = f"{OUTCOMES[answer, verdict]}\n{matrix[answer, verdict]:,} ({share:.0f}%)"
-        ink = "white" if share > 65 else style.INK
-        axes.text(verdict, answer, text, ha="center", va="center", color=ink, size=9)
+        axes.text(verdict, answer, text, ha="center", va="center", color=style.INK, size=9)
     axes.set_xticks([0, 1], list(style.CLASS_COLOURS))
     axes.set_yticks([0, 1], list(style.CLASS_COLOURS))
     axes.set(xlabel="the model's verdict", ylabel="the person's answer", title=title)

@@ -23,6 +23,7 @@ COUNT_BITS = 22
 COUNT_MASK = 2**COUNT_BITS - 1
 WEIGHT_BITS = 62 - COUNT_BITS
 
+NEAREST = np.float32(1e-7)  # scikit-learn never cuts between values that are closer
 NO_GAIN = -1.0  # below zero, because a split that gains nothing is still made
 
 kernel = njit(cache=True, nogil=True, error_model="numpy")
@@ -87,6 +88,8 @@ def rank(x: np.ndarray, labels: np.ndarray) -> Ranked:
     level_counts = np.empty(x.shape[1], np.int64)
     for feature, column in enumerate(x.T.astype(np.float32)):
         distinct, ranks = np.unique(column, return_inverse=True)
+        apart = distinct[1:] > distinct[:-1] + NEAREST
+        ranks, distinct = np.r_[0, apart.cumsum()][ranks], distinct[np.r_[apart, True]]
         codes[feature] = 2 * ranks + labels
         levels[feature, : len(distinct)] = distinct
         level_counts[feature] = len(distinct)

@@ -89,15 +89,19 @@ def _parts_of_book(
 ) -> dict[str, list[Page]]:
     """In the thesis's order, and then what goes beyond it."""
     own = [part[0] for name, part in chapters.items() if name.startswith(contents.EXTRA)]
-    other = chapters.get(contents.OTHER_STUDIES, [])
+
+    def standalone(folder: str) -> list[Chapter]:
+        home = study.root / "notebooks" / folder
+        return [c for c in chapters.get(contents.STANDALONE, []) if c.notebook.is_relative_to(home)]
+
     parts = {
         "Data": chapters["data"],
-        "Lessons": chapters.get("lessons", []),
+        "Lessons": standalone("lessons"),
         "Approaches": chapters["approaches"],
         "The thesis's models": [c for c in chapters["models"] if c.name in of_thesis],
         "Challengers": [c for c in chapters["models"] if c.name not in of_thesis],
-        "Results": [*chapters["results"], *other[:1], *own],
-        COMPANIONS: other[1:],
+        "Results": [*chapters["results"], *standalone("real_data"), *own],
+        COMPANIONS: standalone("companions"),
     }
     return {title: [_read(study, c) for c in part] for title, part in parts.items() if part}
 
@@ -119,9 +123,10 @@ def _markdown(text: str) -> str:
 def _sections(page: Page, html: str) -> Iterator[list[str]]:
     """Each section's address, heading and text, for the search."""
     main = html.partition("<main>")[2].partition("</main>")[0]
+    main = re.sub(r'(?s)<details class="code".*?</details>', "", main)
     for part in re.split(r"(?=<h[12] )", main)[1:]:
         soup = BeautifulSoup(part, "html.parser")
-        for unread in soup.select("details, script, .anchor-link, .files, .next"):
+        for unread in soup.select("script, .anchor-link, .files, .next"):
             unread.decompose()
         heading = soup.select("h1, h2")[0].extract()
         title = page.title if heading.name == "h1" else f"{page.title}: {heading.get_text()}"

@@ -47,7 +47,7 @@ def _draw(study: Study, part: str, chapter: Chapter) -> None:
         notebook, read = runner.run_notebook(chapter.notebook, chapter.parameters, environment)
     except InputError as error:
         raise InputError(f"The chapter {chapter.name} failed: {error}") from None
-    if part not in contents.OF_REPOSITORY and not study.load_json("table/about")["boredomapp"]:
+    if part != contents.STANDALONE and not study.load_json("table/about")["boredomapp"]:
         notebook.cells = [c for c in notebook.cells if THESIS_TAG not in c.metadata.get("tags", [])]
     write_text(folder / "chapters" / f"{chapter.name}.ipynb", runner.as_text(notebook))
     reads.record(folder / READS, code, read, study.root)
