@@ -206,7 +206,7 @@ def test_the_classifier_takes_any_two_labels_and_refuses_bad_input():
 
 def test_values_that_scikit_learn_takes_as_equal_are_never_cut_apart():
     x, y = np.array([[0], [4e-8], [0.5], [0.5], [1]]), np.array([0, 1, 0, 0, 1])
-    data, rules = growing.rank(x, y), growing.Rules(False, False, max_depth=9, max_features=1)
-    tree = growing.grow(data, np.ones(5), rules, 0, growing.new_memo(data))
+    data, rules = rank(x, y), Rules(False, False, max_depth=9, max_features=1)
+    grown = grow(data, np.ones(5), rules, 0, new_memo(data))
     expected = DecisionTreeClassifier().fit(x, y).predict_proba(x)[:, 1]
-    assert growing.score(tree, x, 9).tolist() == expected.tolist() == [0.5, 0.5, 0, 0, 1]
+    assert score(grown, x, 9).tolist() == expected.tolist() == [0.5, 0.5, 0, 0, 1]
