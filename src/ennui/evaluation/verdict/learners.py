@@ -1,0 +1,54 @@
+"""The models. Each is fitted once, and predicts with every setting that tuning may choose."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xgboost
+
+PENALTIES = 12
+ROUNDS = (3, 8, 20, 45)
+BOOSTING = {
+    "max_depth": 3,
+    "eta": 0.12,
+    "min_child_weight": 20,
+    "lambda": 20,
+    "max_bin": 32,
+    "base_score": 0,
+    "nthread": 1,
+}
+
+
+def ridge(x: np.ndarray, y: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """A column of predictions for each penalty. `x` and `y` are centred."""
+    rows, width = x.shape
+    penalties = np.geomspace(10 * rows + 30 * width, 1, PENALTIES)
+    if width <= rows:
+        values, vectors = np.linalg.eigh(x.T @ x)
+        return new @ (vectors @ ((vectors.T @ (x.T @ y))[:, None] / (values[:, None] + penalties)))
+    values, vectors = np.linalg.eigh(x @ x.T)
+    return new @ (x.T @ (vectors @ ((vectors.T @ y)[:, None] / (values[:, None] + penalties))))
+
+
+def linear(x: np.ndarray, y: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """Ridge regression, for many weak effects, and adaptive ridge, for a few strong ones.
+
+    The second penalises a feature less the more it correlates with the rating.
+    """
+    weight = (x.T @ y) ** 2 / ((x**2).sum(axis=0) + 1)
+    weight /= np.sqrt(np.mean(weight**2)) or 1
+    return np.hstack([ridge(x, y, new), ridge(x * weight, y, new * weight)])
+
+
+def boosted_trees(x: np.ndarray, y: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """A column of predictions for each number of rounds. `y` is centred."""
+    spread = y.std() or 1
+    data = xgboost.QuantileDMatrix(x, y / spread, max_bin=BOOSTING["max_bin"], nthread=1)
+    booster, new = xgboost.Booster(BOOSTING, [data]), np.ascontiguousarray(new, np.float32)
+    for number in range(ROUNDS[-1]):
+        booster.update(data, number)
+    stretches = zip((0, *ROUNDS), ROUNDS, strict=False)
+    steps = [booster.inplace_predict(new, iteration_range=stretch) for stretch in stretches]
+    return spread * np.cumsum(steps, axis=0, dtype=float).T
