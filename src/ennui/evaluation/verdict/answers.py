@@ -79,14 +79,12 @@ class Answers:
         return (self.earlier_sums(values, rows) + values) / (self.earlier[rows, None] + 1)
 
 
-def person_means(values: np.ndarray, person: np.ndarray) -> np.ndarray:
+def person_sums(values: np.ndarray, person: np.ndarray) -> np.ndarray:
     """A row for each person who is there. `person` is sorted."""
-    starts = np.flatnonzero(np.diff(person, prepend=-1))
-    counts = np.diff(starts, append=len(person))
-    return (np.add.reduceat(values, starts).T / counts).T
+    return np.add.reduceat(values, np.flatnonzero(np.diff(person, prepend=-1)))
 
 
 def person_centred(values: np.ndarray, person: np.ndarray) -> np.ndarray:
     """Less the mean of the person's own values. `person` is sorted."""
     number = np.cumsum(np.diff(person, prepend=person[:1]) != 0)
-    return values - person_means(values, person)[number]
+    return values - (person_sums(values, person).T / np.bincount(number)).T[number]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ennui.evaluation.verdict import design
-from ennui.evaluation.verdict.answers import Answers, person_centred, person_means
+from ennui.evaluation.verdict.answers import Answers, person_centred
 from ennui.evaluation.verdict.learners import boosted_trees, linear, ridge
 from ennui.evaluation.verdict.splits import Split
 
@@ -56,7 +56,7 @@ def for_new_people(problem: Problem, split: Split) -> dict[str, Candidates]:
     found = {name: from_sensors(s) for name, s in {SENSORS: list(table), **problem.subsets}.items()}
     found[LEVEL] = {LINEAR: _level(answers, split, np.nan_to_num(x), train)}
     if answers.timed or not answers.rivals.empty:
-        basis, raw = _rival_columns(answers, rows, train)
+        basis, raw = rival_columns(answers, rows, train)
         found[RIVAL] = _defaults(basis, raw, y, train, centre)
         found[ADDED] = _addition(problem, x, basis, y, train, centre)
     return found
@@ -70,7 +70,7 @@ def for_known_people(problem: Problem, split: Split) -> dict[str, Candidates]:
     unit = answers.rating[split.train].std() or 1
     history[:, -1] -= answers.rating[split.train].mean()
     history[:, -1] /= np.sqrt(answers.earlier[rows])
-    basis, raw = _rival_columns(answers, rows, train)
+    basis, raw = rival_columns(answers, rows, train)
     basis, raw = np.hstack([basis, 2 * history / unit]), np.hstack([raw, history])
     y = (answers.rating - past["mean"])[split.train]
 
@@ -105,7 +105,7 @@ def _given(problem: Problem, x: pd.DataFrame, y: np.ndarray, train: np.ndarray) 
     return {n: fit(x[train], y, x[~train])[:, None] for n, fit in problem.estimators.items()}
 
 
-def _rival_columns(
+def rival_columns(
     answers: Answers, rows: np.ndarray, train: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """For the linear model, and for the trees."""

@@ -1,11 +1,6 @@
 """The models. Each is fitted once, and predicts with every setting that tuning may choose."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
-
 import numpy as np
-import pandas as pd
 import xgboost
 
 PENALTIES = 12

@@ -7,27 +7,26 @@ from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
-import pandas as pd
 
 from ennui.core.threads import one_thread
 from ennui.evaluation.verdict import candidates
-from ennui.evaluation.verdict.answers import Answers, person_centred
+from ennui.evaluation.verdict.answers import Answers
 from ennui.evaluation.verdict.candidates import (
     ADDED,
-    AVERAGE,
-    LEVEL,
-    LINEAR,
+    LAST,
     RIVAL,
+    RUNNING_MEAN,
     SENSORS,
-    TREES,
     Candidates,
     Problem,
 )
-from ennui.evaluation.verdict.splits import OuterFold, Split
+from ennui.evaluation.verdict.splits import FOLDS, OuterFold, Split
+from ennui.evaluation.verdict.tuner import Fits, Predictor, Tuner
 
-SELECTED, BOTH = "selected", "sensors_and_rival"
-Fits = dict[Split, dict[str, Candidates]]
-Predictor = Callable[[Split], np.ndarray]  # a tuned model's predictions of a split's test rows
+SELECTED, BOTH, USUAL = "selected", "sensors_and_rival", "usual_rating"
+# Endings of a model's name. Without one, it scores only the moment. With the person's level it is
+# a total, and with the training people's usual rating too it is on the rating's scale.
+TOTAL, PREDICTED = " total", " predicted"
 logger = logging.getLogger("ennui")
 
 
@@ -41,34 +40,36 @@ class HeldOut:
     inner: dict[str, np.ndarray] = field(default_factory=dict)
     picked: dict[str, list[str]] = field(default_factory=dict)  # in each fold
 
-    def add(self, name: str, rows: np.ndarray, values: np.ndarray) -> None:
-        self.outer.setdefault(name, np.full(len(self.fold), np.nan))[rows] = values
+    def add(self, fold: OuterFold, split: Split, predictions: dict[str, np.ndarray]) -> None:
+        """Those of the fold's test rows, by its own split or by an inner one."""
+        own, size = np.isin(split.test, fold.split.test), len(self.fold)
+        for name, values in predictions.items():
+            if split is fold.split:
+                self.outer.setdefault(name, np.full(size, np.nan))[split.test] = values
+            else:
+                table = self.inner.setdefault(name, np.full((size, FOLDS), np.nan))
+                table[split.test[own], self.fold[split.test[~own][0]]] = values[own]
 
 
 def on_new_people(problem: Problem, folds: Sequence[OuterFold], jobs: int) -> HeldOut:
-    """A name ending in `total` has the person's level too. The others are of the moment alone."""
     answers, found = problem.answers, _empty(problem.answers, folds)
     fits = _fit(partial(candidates.for_new_people, problem), folds, jobs, "New people")
     for fold in folds:
         tuner = Tuner(answers, fits, fold, answers.rating, by_person=True)
         models, picked = tuner.tune(SENSORS)
-        tuned = {SELECTED: models[picked]} | models
-        tuned |= {f"{name} total": tuner.with_level(model) for name, model in tuned.items()}
+        tuned = dict(models)
+        for name, model in models.items():
+            tuned[name + TOTAL], tuned[name + PREDICTED] = tuner.with_level(model)
+        tuned |= {SELECTED + end: tuned[picked + end] for end in ("", TOTAL, PREDICTED)}
+        tuned[USUAL] = tuner.usual
         for name in problem.subsets:
             own, best = tuner.tune(name)
             tuned[name] = own[best]
         if RIVAL in fits[fold.split]:
             tuned |= _rivals(tuner, found)
         found.picked.setdefault(SELECTED, []).append(picked)
-        found.add("usual", fold.split.test, candidates.usual_rating(answers, fold.split.train))
-        for name, model in tuned.items():
-            found.add(name, fold.split.test, model(fold.split))
-            shape = (len(found.fold), len(folds))
-            table = found.inner.setdefault(name, np.full(shape, np.nan))
-            for split in fold.inner:
-                own_rows = np.isin(split.test, fold.split.test)
-                other = found.fold[split.test[~own_rows][0]]
-                table[split.test[own_rows], other] = model(split)[own_rows]
+        for split in (fold.split, *fold.inner):
+            found.add(fold, split, {name: model(split) for name, model in tuned.items()})
     return found
 
 
@@ -78,10 +79,9 @@ def on_known_people(problem: Problem, folds: Sequence[OuterFold], jobs: int) -> 
     mean = answers.past["mean"]
     for fold in folds:
         tuner, test = Tuner(answers, fits, fold, answers.rating - mean, False), fold.split.test
-        for name, model in _rivals(tuner, found).items():
-            found.add(name, test, mean[test] + model(fold.split))
-        for name in (candidates.LAST, candidates.RUNNING_MEAN):
-            found.add(name, test, mean[test] + fits[fold.split][RIVAL][name][:, 0])
+        plain = {name: fits[fold.split][RIVAL][name][:, 0] for name in (LAST, RUNNING_MEAN)}
+        tuned = {name: model(fold.split) for name, model in _rivals(tuner, found).items()}
+        found.add(fold, fold.split, {name: mean[test] + v for name, v in (plain | tuned).items()})
     return found
 
 
@@ -105,59 +105,10 @@ def _fit(
     return fits
 
 
-def _rivals(tuner: "Tuner", found: HeldOut) -> dict[str, Predictor]:
+def _rivals(tuner: Tuner, found: HeldOut) -> dict[str, Predictor]:
     """The best rival, and the same with what the sensors add to it."""
     rivals, best = tuner.tune(RIVAL)
     additions, added = tuner.tune(ADDED, offset=rivals[best])
     found.picked.setdefault(RIVAL, []).append(best)
     found.picked.setdefault(BOTH, []).append(added)
     return {RIVAL: rivals[best], BOTH: lambda split: rivals[best](split) + additions[added](split)}
-
-
-class Tuner:
-    """Chooses by the squared error on one outer fold's inner folds."""
-
-    def __init__(
-        self, answers: Answers, fits: Fits, fold: OuterFold, target: np.ndarray, by_person: bool
-    ) -> None:
-        self.answers, self.fits, self.by_person = answers, fits, by_person
-        self.masks = {split: np.isin(split.test, fold.split.train) for split in fold.inner}
-        rows = np.concatenate([split.test[mask] for split, mask in self.masks.items()])
-        self.order = np.argsort(rows)
-        self.person, self.target = answers.person[rows[self.order]], target[rows[self.order]]
-
-    def tune(self, design: str, offset: Predictor | None = None) -> tuple[dict[str, Predictor], str]:
-        """Each model at its best setting, and the name of the best model."""
-        left = self.target - (self._inner(offset) if offset else 0)
-
-        def at_best_setting(name: str) -> Predictor:
-            best = self._errors(left, self._inner(lambda s: self.fits[s][design][name])).argmin()
-            return lambda split: self.fits[split][design][name][:, best]
-
-        tuned = {name: at_best_setting(name) for name in self.fits[next(iter(self.masks))][design]}
-        tuned = {AVERAGE: lambda split: (tuned[LINEAR](split) + tuned[TREES](split)) / 2} | tuned
-        errors = self._errors(left, np.column_stack([self._inner(each) for each in tuned.values()]))
-        return tuned, list(tuned)[errors.argmin()]
-
-    def with_level(self, moment: Predictor) -> Predictor:
-        """Add a model of the person's level. The moment's model keeps its own say in that or not."""
-
-        def totals(split: Split) -> np.ndarray:
-            whole, level = moment(split)[:, None], self.fits[split][LEVEL][LINEAR]
-            departure = whole - self.answers.running_mean(whole, split.test)
-            return np.hstack([whole + level, departure + level])
-
-        left = self.target - self._inner(self._usual)
-        errors = (left[:, None] - self._inner(totals)) ** 2
-        best = (candidates.person_weights(self.person) @ errors).argmin()
-        return lambda split: totals(split)[:, best]
-
-    def _usual(self, split: Split) -> np.ndarray:
-        return np.full(len(split.test), candidates.usual_rating(self.answers, split.train))
-
-    def _inner(self, model: Predictor) -> np.ndarray:
-        return np.concatenate([model(s)[mask] for s, mask in self.masks.items()])[self.order]
-
-    def _errors(self, target: np.ndarray, predictions: np.ndarray) -> np.ndarray:
-        misses = target[:, None] - predictions
-        return ((person_centred(misses, self.person) if self.by_person else misses) ** 2).sum(axis=0)
