@@ -58,7 +58,8 @@ def _trend(day: np.ndarray, train: np.ndarray) -> np.ndarray:
         return np.zeros((len(day), 0))
     knots = np.unique(np.quantile(known, np.linspace(0, 1, RAMPS + 1)))
     ramps = ((day[:, None] - knots[:-1]) / np.diff(knots)).clip(0, 1)
-    return np.column_stack([(day - known.mean()) / known.std(), ramps - ramps[train].mean(axis=0)])
+    line = (day.clip(*knots[[0, -1]]) - known.mean()) / known.std()  # never extrapolated
+    return np.column_stack([line, ramps - ramps[train].mean(axis=0)])
 
 
 def history(answers: Answers, past: dict[str, np.ndarray]) -> np.ndarray:

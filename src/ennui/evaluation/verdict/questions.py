@@ -45,7 +45,7 @@ QUESTIONS = {
     "new_people": Question(NEW, "concordance", SELECTED + TOTAL, None, 0.05),
     "within_person": Question(NEW, "concordance_within_person", SELECTED, None, 0.05),
     "beyond_clock": Question(NEW, "concordance_within_person", BOTH, RIVAL, 0.02),
-    "known_people": Question(KNOWN, "concordance_between_people", BOTH, RIVAL, 0.02),
+    "known_people": Question(KNOWN, "concordance_between_people", BOTH, RIVAL, 0.01),
 }
 NO_TIMES = "It cannot be asked without the time of each answer."
 NO_LATER = "It cannot be asked: too few answers come after three earlier ones of the same person."

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from ennui.evaluation.verdict import candidates
-from ennui.evaluation.verdict.answers import Answers, person_centred
+from ennui.evaluation.verdict.answers import Answers, person_centred, person_sums
 from ennui.evaluation.verdict.candidates import AVERAGE, LEVEL, LINEAR, TREES, Candidates
 from ennui.evaluation.verdict.splits import OuterFold, Split
 
@@ -55,7 +55,10 @@ class Tuner:
 
         left = self.target - self._inner(self.usual)
         errors = (left[:, None] - self._inner(totals)) ** 2
-        best = (candidates.person_weights(self.person) @ errors).argmin()
+        gains = (errors[:, :1] - errors) * candidates.person_weights(self.person)[:, None]
+        gains = person_sums(gains, self.person)
+        # Few people inform this choice, so the first and simplest stays unless a gain is clear.
+        best = (gains.sum(axis=0) - gains.std(axis=0) * np.sqrt(len(gains))).argmax()
         ends = self.target.min(), self.target.max()
         return (
             lambda split: totals(split)[:, best],
