@@ -32,6 +32,12 @@ data:
   sheet:              # a workbook's sheet, if several have these columns
   encoding:           # such as cp1250, if the detected one is wrong
 
+# The options of `ennui evaluate`, whose verdict leads the book. Features are given as patterns.
+verdict:
+  groups: {}      # judged alone and left out, as in {location: ["gps_*", place]}
+  rivals: []      # features that need no sensor, and so join the clock
+  regressors: {}  # your own, written like a classifier under `models`; only the verdict fits them
+
 threshold: 50  # a rating at or above this is positive
 
 # The budget: quick, standard or thesis.

@@ -9,7 +9,7 @@ import ennui
 from ennui.cli import app
 from ennui.core.params import Options
 from ennui.data.plain import read_csv
-from ennui.pipeline.parameters import OF_DATA, OF_STUDY
+from ennui.pipeline.parameters import OF_DATA, OF_STUDY, OF_VERDICT
 
 FUNCTIONS = [ennui.run, ennui.check, ennui.windows, ennui.predict, read_csv]
 
@@ -25,7 +25,7 @@ def options(command):
 def test_the_keywords_are_the_options():
     assert keywords(ennui.run) == options("run")
     assert keywords(ennui.run) - {"out", "scheduler"} == keywords(ennui.check)
-    assert keywords(ennui.check) == {"table", *OF_DATA, *OF_STUDY}
+    assert keywords(ennui.check) == {"table", *OF_DATA, *OF_STUDY, *OF_VERDICT}
     assert options("check") - keywords(ennui.check) == {"as_json"}
     assert keywords(ennui.windows) == options("windows") - {"out"}
     assert keywords(ennui.predict) - {"source"} == options("predict") - {"study", "out"}

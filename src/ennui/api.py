@@ -19,6 +19,7 @@ from ennui.pipeline.results import load
 
 Table: TypeAlias = pd.DataFrame | str | PathLike[str] | None
 Names: TypeAlias = str | Sequence[str] | None
+Groups: TypeAlias = Mapping[str, str | Sequence[str]] | None
 Codes: TypeAlias = str | float | Sequence[str | float] | None
 
 
@@ -49,6 +50,8 @@ def run(
     decimal: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
+    groups: Groups = None,
+    rivals: Names = None,
     models: Any = None,
     profile: str | None = None,
     subject: str | None = None,
@@ -87,6 +90,9 @@ def run(
         decimal: The decimal mark, "." or ",", if the text does not show it.
         sheet: A workbook's sheet. By default, the one with the columns.
         encoding: That of a text file, such as "cp1250". By default it is detected.
+        groups: Features to judge alone and left out, as in {"location": ["gps_*", "place"]}. By
+            default, those named `stream.something` are grouped by their stream.
+        rivals: Features that need no sensor, as patterns. The sensors must add to them.
         models: The models to search: families' names, or scikit-learn estimators. By default, all
             the families.
         profile: The budget: "quick", "standard" (the default) or "thesis".
@@ -139,6 +145,8 @@ def check(
     decimal: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
+    groups: Groups = None,
+    rivals: Names = None,
     models: Any = None,
     profile: str | None = None,
     subject: str | None = None,

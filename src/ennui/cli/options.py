@@ -16,8 +16,11 @@ def text(metavar: str, help: str) -> Any:
     return Annotated[str | None, option(metavar, help)]
 
 
-def texts(metavar: str, help: str) -> Any:
-    return Annotated[list[str] | None, option(metavar, f"{help} May be repeated.")]
+def texts(metavar: str, help: str, *flags: str) -> Any:
+    help = f"{help} May be repeated."
+    return Annotated[
+        list[str] | None, typer.Option(*flags, metavar=metavar, help=help, show_default=False)
+    ]
 
 
 def split_names(names: str) -> list[str]:
@@ -59,6 +62,8 @@ OF_TABLE = {
     "decimal": text("MARK", "The decimal mark, . or , if the file does not show it."),
     "sheet": text("NAME", "A workbook's sheet. Default: the one with the columns."),
     "encoding": text("NAME", "Such as cp1250. Default: detected."),
+    "groups": texts("NAME=GLOB", "Features to judge alone and left out.", "--group"),
+    "rivals": texts("GLOB", "Features that need no sensor, and so join the clock.", "--rival"),
     "models": text("A,B", "Families, or classifiers' import paths. Default: all families."),
     "profile": text("NAME", "The budget: quick, standard (the default) or thesis."),
 }

@@ -156,12 +156,19 @@ class Deployment(Section):
     quiet_hours: tuple[Hour, Hour]
 
 
+class Verdict(Section):
+    groups: dict[str, list[str]] = {}
+    rivals: list[str] = []
+    regressors: dict[str, dict[str, Any]] = {}
+
+
 class Params(Section):
     subject: str
     credit: str
     seed: Annotated[int, Field(ge=0, lt=2**32)]
     jobs: NonNegativeInt
     data: Data
+    verdict: Verdict = Verdict()
     threshold: float
     profile: str
     profiles: dict[str, Budget]

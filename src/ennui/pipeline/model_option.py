@@ -9,6 +9,7 @@ from typing import Any
 
 from ennui import models
 from ennui.core.errors import InputError
+from ennui.core.params import Params
 from ennui.core.study import APPROACHES, GUESSES
 from ennui.models.space import Settings
 
@@ -53,6 +54,23 @@ def parse(given: Any) -> list[ChosenModel]:
             taken.add(chosen[-1].name)
             seen.add(model if isinstance(model, str) else None)
     return chosen
+
+
+def custom_estimators(params: Params, root: Path) -> dict[str, Any]:
+    """The user's own models in the study at `root`, unfitted, as the verdict takes them."""
+    own = {name: entry for name, entry in params.models.items() if models.is_custom(entry)}
+    if not (own := own | params.verdict.regressors):
+        return {}
+    from ennui.evaluation.verdict.estimators import OUR_MODELS
+    from ennui.models.custom import entries
+
+    # A study may be older than the names of the verdict's models.
+    return {
+        "custom_" * (name.lower() in OUR_MODELS) + name: entries.read(
+            name, entry, root, True
+        ).estimator
+        for name, entry in own.items()
+    }
 
 
 def check_names(names: Iterable[Any]) -> None:

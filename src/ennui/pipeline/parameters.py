@@ -9,10 +9,11 @@ import pandas as pd
 
 from ennui import models
 from ennui.core.errors import InputError, suggest
-from ennui.core.params import Data, Options, Params, read_yaml, validate, validate_as
+from ennui.core.params import Data, Options, Params, Verdict, read_yaml, validate, validate_as
 from ennui.core.study import Study, read_json
 from ennui.data.formats.files import kind
 from ennui.data.formats.grid import tidy
+from ennui.data.groups import resolve_groups
 from ennui.data.missing import as_number
 from ennui.data.sources import keys_of_windows, read, scale
 from ennui.data.table import Reading
@@ -24,17 +25,19 @@ from ennui.pipeline.summary import Summary
 STORED_FRAME = Path("table.parquet")  # the file in which a study keeps a DataFrame
 OF_DATA = [name for name in Options.model_fields if name != "sentinels"]
 OF_STUDY = ["threshold", "subject", "models", "profile", "seed", "jobs"]
+OF_VERDICT = ["groups", "rivals"]
 OF_RATING = ["scale", "positive", "order"]
-LISTS = ["scale", "order", "features", "drop", "fill_down", "missing", "keep"]
+LISTS = ["scale", "order", "features", "drop", "fill_down", "missing", "keep", "rivals"]
 
 
 def as_changes(options: Mapping[str, Any]) -> dict[str, Any]:
     """The options of `ennui run` that were given, nested like params.yaml."""
-    known = [*OF_DATA, *OF_STUDY]
+    known = [*OF_DATA, *OF_STUDY, *OF_VERDICT]
     if unknown := [name for name in options if name not in known]:
         raise InputError(f"There is no option {unknown[0]!r}. {suggest(unknown[0], known)}")
-    given = {
-        name: model_option.parse(value) if name == "models" else _plain(value)
+    parsers = {"models": model_option.parse, "groups": _groups}
+    given: dict[str, Any] = {
+        name: parsers.get(name, _plain)(value)
         for name, value in options.items()
         if value is not None
     }
@@ -47,7 +50,26 @@ def as_changes(options: Mapping[str, Any]) -> dict[str, Any]:
     if "positive" in given:
         given["positive"] = str(given["positive"])
     data = {name: given.pop(name) for name in OF_DATA if name in given}
-    return given | {"data": data}
+    verdict = {name: given.pop(name) for name in OF_VERDICT if name in given}
+    return given | {"data": data} | ({"verdict": verdict} if verdict else {})
+
+
+def _groups(given: Any) -> dict[str, list[str]]:
+    """From a mapping of names to a glob or several, or from texts of the form NAME=GLOB."""
+    if isinstance(given, Mapping):
+        pairs = [(str(name), _plain(globs)) for name, globs in given.items()]
+    else:
+        texts = given if pd.api.types.is_list_like(given) else [given]
+        pairs = [str(text).partition("=")[::2] for text in texts]
+    groups: dict[str, list[str]] = {}
+    for name, globs in pairs:
+        if not (name.strip() and globs):
+            raise InputError(
+                f"The group {name!r} needs a name and a pattern, as in --group 'location=gps_*' "
+                "or groups={'location': 'gps_*'}."
+            )
+        groups.setdefault(name.strip(), []).extend(globs if isinstance(globs, list) else [globs])
+    return groups
 
 
 def estimator_files(changes: Mapping[str, Any]) -> dict[str, bytes]:
@@ -78,6 +100,8 @@ def resolve_params(
     _add_codes(params["data"], data)
     changes = dict(changes)
     threshold, chosen_models = changes.pop("threshold", None), changes.pop("models", None)
+    # An older study has no such section. Groups that are given replace the stored ones.
+    params.setdefault("verdict", Verdict().model_dump()).update(changes.pop("verdict", {}))
     _merge(params, changes | {"data": data})
     if chosen_models is not None:
         _choose_models(params, model_option.parse(chosen_models))
@@ -90,6 +114,7 @@ def resolve_params(
     source = home / chosen.data.path if table is None else table
     reading = read(source, chosen.data, threshold is None)
     _refuse_one_value(reading, chosen.data)
+    resolve_groups(reading, chosen.verdict.groups, chosen.verdict.rivals)
     params["threshold"] = _threshold(threshold, reading, chosen.data)
     if reading.order:  # so that other tables, which do not declare it, are read alike
         params["data"]["order"] = list(reading.order)

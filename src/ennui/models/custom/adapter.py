@@ -119,7 +119,7 @@ def _fit_predict(model: Any, split: Split) -> Prediction:
     x_train, x_test = split.x_train.copy(), split.x_test.copy()
     if _selects_columns(model):
         x_train, x_test = (pd.DataFrame(x, columns=split.feature_names) for x in (x_train, x_test))
-    with warnings.catch_warnings(record=True, action="always") as caught, _seeded(split.seed):
+    with warnings.catch_warnings(record=True, action="always") as caught, seeded(split.seed):
         model.fit(x_train, split.y_train.copy())
         score = np.asarray(_scores(model, x_test), float).reshape(len(x_test))
     if not ((score >= 0) & (score <= 1 + 1e-6)).all():
@@ -142,7 +142,7 @@ def _without_probabilities(model: Any, x: Any) -> Any:
 
 
 @contextmanager
-def _seeded(seed: int) -> Iterator[None]:
+def seeded(seed: int) -> Iterator[None]:
     """For whatever draws from NumPy's global generator, such as a shuffling splitter."""
     state = np.random.get_state()  # noqa: NPY002
     np.random.seed(seed)  # noqa: NPY002

@@ -30,7 +30,13 @@ class CustomModel(NamedTuple):
     space: Space
 
 
-def checked(estimator: Any, space: Any) -> CustomModel:
+def is_regressor(estimator: Any) -> bool:
+    return (
+        isinstance(estimator, RegressorMixin) or get_tags(estimator).estimator_type == "regressor"
+    )
+
+
+def checked(estimator: Any, space: Any, or_regressor: bool = False) -> CustomModel:
     """An unfitted copy with its genes, if it is a classifier that has those parameters."""
     kind = type(estimator).__name__
     try:
@@ -38,12 +44,14 @@ def checked(estimator: Any, space: Any) -> CustomModel:
         role = get_tags(estimator).estimator_type
     except Exception as error:
         raise InputError(
-            f"{kind} is not a scikit-learn estimator. It must inherit from ClassifierMixin and "
-            f"BaseEstimator, and store its arguments unchanged. {describe(error)}"
+            f"{kind} is not a scikit-learn estimator. It must inherit from ClassifierMixin "
+            f"{'or RegressorMixin ' * or_regressor}and BaseEstimator, and store its arguments "
+            f"unchanged. {describe(error)}"
         ) from None
-    role = "regressor" if isinstance(estimator, RegressorMixin) else role
-    if role not in ("classifier", None):
-        raise InputError(f"{kind} is a {role.replace('_', ' ')}. A study needs a classifier.")
+    role = "regressor" if is_regressor(estimator) else role
+    if role not in ("classifier", None) and not (or_regressor and role == "regressor"):
+        also = ", and a verdict that or a regressor" * or_regressor
+        raise InputError(f"{kind} is a {role.replace('_', ' ')}. A study needs a classifier{also}.")
     if not hasattr(estimator, "fit") or not any(hasattr(estimator, name) for name in METHODS):
         raise InputError(f"{kind} is not a classifier: it needs fit, and predict or predict_proba.")
     if get_tags(estimator).input_tags.pairwise:
@@ -52,7 +60,7 @@ def checked(estimator: Any, space: Any) -> CustomModel:
     return CustomModel(estimator, checked_space(estimator, genes))
 
 
-def read(name: str, entry: Settings, root: Path) -> CustomModel:
+def read(name: str, entry: Settings, root: Path, or_regressor: bool = False) -> CustomModel:
     """The model that an entry describes, in the study at `root`."""
     source = str(entry["estimator"])
     try:
@@ -64,7 +72,8 @@ def read(name: str, entry: Settings, root: Path) -> CustomModel:
             estimator.set_params(**settings)
         else:
             estimator, space = instantiate(import_class(source, root), settings), {}
-        return checked(estimator, {**space, **_mapping("space", as_plain(entry.get("space")))})
+        space = {**space, **_mapping("space", as_plain(entry.get("space")))}
+        return checked(estimator, space, or_regressor)
     except InputError as error:
         raise InputError(f"Model {name}: {error}") from None
 

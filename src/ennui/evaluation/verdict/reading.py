@@ -1,0 +1,37 @@
+"""The verdict on a table as it was read, with groups and rivals given as the user's patterns."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import joblib
+
+from ennui.data.groups import resolve_groups
+from ennui.data.table import Reading
+from ennui.evaluation.verdict.findings import Findings, evaluate_table
+
+
+def evaluate_reading(
+    reading: Reading,
+    *,
+    groups: Mapping[str, Sequence[str]] | None = None,
+    rivals: Sequence[str] = (),
+    estimators: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    jobs: int = 0,
+) -> Findings:
+    """`groups` and `rivals` hold globs, and `estimators` scikit-learn's. 0 `jobs` is every core."""
+    members, rival_features = resolve_groups(reading, groups or {}, rivals)
+    adapted = {}
+    if estimators:
+        from ennui.evaluation.verdict.estimators import adapt
+
+        adapted = {name: adapt(name, estimator, seed) for name, estimator in estimators.items()}
+    return evaluate_table(
+        reading.table,
+        reading.clock,
+        groups=members,
+        rivals=rival_features,
+        estimators=adapted,
+        seed=seed,
+        jobs=jobs or joblib.cpu_count(),
+    )
