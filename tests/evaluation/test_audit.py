@@ -16,7 +16,7 @@ from ennui.evaluation.audit.permutation import circular_shifts, permutation_test
 from ennui.evaluation.folds import assign, folds_of
 from ennui.evaluation.intervals import auc_of
 from ennui.evaluation.metrics import auc_within
-from ennui.report.verdict import answer
+from ennui.report.two_classes import answer
 
 ROWS = 600
 PERSON = np.arange(ROWS) // 20

@@ -13,7 +13,7 @@ from ennui.data.table import features
 from ennui.evaluation.folds import scopes
 from ennui.pipeline.stages.prepared import load_rows
 from ennui.report.evidence import ablation_steps
-from ennui.report.verdict import verdicts
+from ennui.report.two_classes import verdicts
 
 
 def fitted(in_process, table, *families, **options):

@@ -13,7 +13,8 @@ from ennui.core.study import read_json, write_json
 from ennui.evaluation.scoring import score_one
 from ennui.pipeline.book.numbers import headline_numbers
 from ennui.plots import dots, words
-from ennui.report import latex, stored, verdict
+from ennui.report import latex, stored
+from ennui.report import two_classes as verdict
 
 ROOT = Path(__file__).parents[2]
 

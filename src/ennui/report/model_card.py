@@ -9,7 +9,7 @@ from ennui.core.params import Params
 from ennui.data.table import FEWEST_PEOPLE
 from ennui.deploy import NO_MODEL
 from ennui.plots import words
-from ennui.report import verdict
+from ennui.report import two_classes as verdict
 
 Facts = dict[str, Any]  # what the export stage wrote
 LONGEST_NAME = 60

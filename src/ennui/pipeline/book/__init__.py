@@ -19,7 +19,8 @@ from ennui.pipeline.book.numbers import headline_numbers
 from ennui.pipeline.book.publish import LINK, copy_of, publish
 from ennui.pipeline.contents import Chapter
 from ennui.plots import style, words
-from ennui.report import latex, verdict
+from ennui.report import latex
+from ennui.report import two_classes as verdict
 
 COMPANIONS = "Companion studies"
 

@@ -4,7 +4,7 @@ import pandas as pd
 
 from ennui.core.study import Study
 from ennui.plots import words
-from ennui.report import verdict
+from ennui.report import two_classes as verdict
 
 ENDS = {"value": "", "low": " low", "high": " high"}
 # A macro's name can hold no digit.

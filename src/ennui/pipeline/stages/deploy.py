@@ -6,7 +6,8 @@ from ennui.core.study import Study
 from ennui.core.writing import write_text
 from ennui.deploy.model import Description, ExportedModel, Rating, digest
 from ennui.plots import words
-from ennui.report import model_card, verdict
+from ennui.report import model_card
+from ennui.report import two_classes as verdict
 
 
 def run(study: Study) -> None:
