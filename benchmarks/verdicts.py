@@ -1,96 +1,120 @@
-"""How often the verdict on new people is wrong: python benchmarks/verdicts.py [STUDIES]
+"""How often the verdict is wrong: python benchmarks/verdicts.py [STUDIES]
 
-Each study draws fresh answers for one of forty simulated cohorts, searches a small set of models in
-five by three folds of people, and judges the selected one as the audit does. With a moment effect,
-the true AUC is that of the five selected fits on the people of ten other cohorts.
+Each study is judged with the default models. An interval's truth is the score of the study's own
+fitted models on new people from the same population: known where nothing can be learnt, and
+otherwise measured on further people who train and tune nothing.
 """
 
 import sys
 from dataclasses import replace
-from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
+from studies import Design
 
-from ennui import models
-from ennui.core.params import Folds
-from ennui.data.simulate import MOMENT_SD, PERSON_SD, moment, simulate
-from ennui.data.table import features
-from ennui.evaluation.folds import assign, scopes
-from ennui.evaluation.intervals import auc_of
-from ennui.evaluation.metrics import auc
-from ennui.evaluation.nested import Rows, refitted
-from ennui.report.verdict import NO, YES, answer
-from ennui.search.genetic import Evolution
+from ennui.evaluation.verdict import nested, splits
+from ennui.evaluation.verdict.answers import Answers
+from ennui.evaluation.verdict.candidates import Problem
+from ennui.evaluation.verdict.nested import HeldOut
+from ennui.evaluation.verdict.questions import KNOWN, METRICS, NEW, NO, QUESTIONS, YES, Scorer
+from ennui.evaluation.verdict.splits import OuterFold, Split
 
-COHORTS, FRESH, EVER_POSITIVE = 40, 10, 9
-FAMILIES = ["person_intercepts", "stepwise"]
-PLAN = Evolution(population=2, generations=1)
-SCENARIOS = ["no effect", "no effect, nine people ever positive", "the default effect"]
-
-
-@cache
-def cohort(number: int) -> pd.DataFrame:
-    return simulate(number).table()
-
-
-def answers(table: pd.DataFrame, scenario: str, rng: np.random.Generator) -> np.ndarray:
-    person, people = pd.factorize(table["person"])
-    hidden = PERSON_SD * rng.normal(size=len(people))[person] + rng.normal(size=len(table))
-    if scenario == SCENARIOS[1]:
-        chosen = rng.choice(np.flatnonzero(np.bincount(person) >= 10), EVER_POSITIVE, replace=False)
-        return (hidden > 0) & np.isin(person, chosen)
-    return hidden + MOMENT_SD * moment(table) * (scenario == SCENARIOS[2]) > 0
+FURTHER_PEOPLE = 400
+CASES = {
+    "person effects alone": Design(),
+    "effects of either sign": Design(own_effect=0.4),
+    "autocorrelation": Design(memory=0.8),
+    "a trend": Design(trend=0.5),
+    "a daily rhythm": Design(rhythm=0.5),
+    "very unequal activity": Design(inequality=1.3),
+    "12 people": Design(people=12),
+    "a true effect": Design(effect=0.3),
+}
 
 
-def study(scenario: str, seed: int) -> dict[str, float]:
-    rng, table = np.random.default_rng([seed, SCENARIOS.index(scenario)]), cohort(seed % COHORTS)
-    others = [cohort(COHORTS + n) for n in range(FRESH)] if scenario == SCENARIOS[2] else []
-    y = np.concatenate([answers(each, scenario, rng) for each in (table, *others)]).astype(int)
-    assigned = assign(
-        table.assign(rating=y[: len(table)]), 0.5, Folds(rows=2, outer=5, inner=3), seed
-    )
-    everyone, fresh = pd.concat([table, *others], ignore_index=True), np.arange(len(table), len(y))
-    people = np.r_[pd.factorize(table["person"])[0], np.full(len(fresh), -1)]
-    rows, tested, truths = Rows(features(everyone), y, seed, people=people), [], []
-    for scope in (scope for scope in scopes(assigned) if "new_people" in scope.tests):
-        winners = {
-            name: rows.tune(models.get_family(name), {}, scope.inner, "auc", PLAN, seed).best
-            for name in FAMILIES
-        }
-        name, [fold] = (
-            max(winners, key=lambda name: winners[name].selection_score),
-            scope.tests["new_people"],
-        )
-        wider = replace(fold, test=np.r_[fold.test, fresh])
-        own, new = np.split(
-            refitted(models.get_family(name), winners[name].settings, rows, wider), [len(fold.test)]
-        )
-        tested.append(assigned.iloc[fold.test].assign(fold=fold.name, score=own))
-        truths.append(auc(y[fresh], new) if others else 0.5)
-    found, truth = pd.Series(auc_of(pd.concat(tested))), np.mean(truths)
-    return {
-        "yes": answer(found) == YES,
-        "no": answer(found) == NO,
-        "covers the truth": found["low"] <= truth <= found["high"],
-        "has no interval": pd.isna(found["low"]),
-        "width": found["high"] - found["low"],
-        "true AUC": truth,
+def study(case: str, seed: int) -> pd.DataFrame:
+    design, rng = CASES[case], np.random.default_rng([seed, list(CASES).index(case)])
+    scorer, truths = judged(design, rng, seed)
+    found = scorer.verdicts().assign(case=case, seed=seed, truth=pd.Series(truths))
+    found["null"] = [is_null(design, question) for question in QUESTIONS]
+    return found.reset_index()
+
+
+def is_null(design: Design, question: str) -> bool:
+    """Sensors that follow the clock do predict the rating, but add nothing to a rival."""
+    follows_clock = design.trend or design.rhythm
+    return not design.effect and not (follows_clock and QUESTIONS[question].rival is None)
+
+
+def judged(design: Design, rng: np.random.Generator, seed: int) -> tuple[Scorer, dict[str, float]]:
+    table, further = design.draw(rng), replace(design, people=FURTHER_PEOPLE).draw(rng)
+    further["person"] += design.people
+    own, everyone = Answers.of(table), Answers.of(pd.concat([table, further], ignore_index=True))
+    rows, problem = np.arange(len(table), len(everyone.row)), Problem(everyone, {}, {})
+
+    of_people, of_time = splits.of_people(own, seed), splits.of_time(own)
+    learnable = bool(design.effect or design.trend or design.rhythm)
+    dealt = [rows[learnable & (everyone.person[rows] % 5 == n)] for n in range(len(of_people))]
+    day, known = everyone.day[rows], everyone.earlier[rows] >= splits.FEWEST_EARLIER
+    spans = [own.day[fold.split.test] for fold in of_time]
+    during = [rows[known & (day >= span.min()) & (day <= span.max())] for span in spans]
+    of_new = problem if learnable else Problem(own, {}, {})
+    held_out = {
+        NEW: nested.on_new_people(of_new, _also_testing(of_people, dealt), jobs=1),
+        KNOWN: nested.on_known_people(problem, _also_testing(of_time, during), jobs=1),
     }
+
+    truths = {}
+    for name, (protocol, metric, model, rival, _) in QUESTIONS.items():
+        fitted, truths[name] = held_out[protocol], 0 if rival else 0.5
+        if learnable or protocol == KNOWN:
+            tested = rows[fitted.fold[rows] >= 0]
+            rating, person = everyone.rating[tested], everyone.person[tested]
+            model_score, *rival_score = (
+                METRICS[metric][0](rating, fitted.outer[each][tested], person)[-1]
+                for each in filter(None, (model, rival))
+            )
+            truths[name] = model_score - sum(rival_score)
+    return Scorer(own, {name: _first(len(table), each) for name, each in held_out.items()}), truths
+
+
+def _also_testing(folds: list[OuterFold], rows: list[np.ndarray]) -> list[OuterFold]:
+    wider = {
+        fold.split: Split(fold.split.train, np.r_[fold.split.test, more])
+        for fold, more in zip(folds, rows, strict=True)
+    }
+    return [OuterFold(wider[f.split], [wider.get(each, each) for each in f.inner]) for f in folds]
+
+
+def _first(rows: int, held_out: HeldOut) -> HeldOut:
+    outer, inner = ({n: v[:rows] for n, v in d.items()} for d in (held_out.outer, held_out.inner))
+    return HeldOut(held_out.fold[:rows], outer, inner)
+
+
+def summarise(found: pd.DataFrame) -> pd.DataFrame:
+    """A study with no interval counts as one that missed the truth."""
+    rates = found.assign(
+        yes=found["answer"] == YES,
+        no=found["answer"] == NO,
+        coverage=found["truth"].between(found["low"], found["high"]),
+        width=found["high"] - found["low"],
+    ).groupby(["case", "question", "null"], sort=False)
+    means = rates[["truth", "yes", "no", "coverage", "width"]].mean()
+    return means.assign(studies=rates.size()).round(4)
 
 
 def main(studies: int = 1000) -> None:
-    for scenario in SCENARIOS:
-        found = Parallel(-1)(delayed(study)(scenario, seed) for seed in range(studies))
-        print(
-            f"{scenario}, {studies} studies:",
-            pd.DataFrame(found).mean().round(3).to_dict(),
-            flush=True,
-        )
+    tasks = (delayed(study)(case, seed) for seed in range(studies) for case in CASES)
+    found = []
+    for done in Parallel(-1, return_as="generator")(tasks):
+        found.append(done)
+        if len(found) % (50 * len(CASES)) == 0 or len(found) == studies * len(CASES):
+            table = summarise(pd.concat(found, ignore_index=True))
+            table.to_csv(Path(__file__).parent / "results" / "verdicts.csv")
+    print(table.to_string())
 
 
 if __name__ == "__main__":
-    import verdicts  # so that workers import this file, and keep their cohorts
-
-    verdicts.main(*map(int, sys.argv[1:]))
+    main(*map(int, sys.argv[1:]))

@@ -3,7 +3,8 @@
 A jackknife over people holds the fitted models fixed. But fold a trains the model that fold b
 tests, and b that of a, so their scores covary: most of all when there is nothing to learn. The
 inner fits leave out both folds, which shows how much each fold moves the other's score. The sum of
-the products of those moves estimates that covariance, and is added to the variance.
+the products of those moves estimates that covariance. From ten pairs of folds it is noisy, so it is
+blended with a fixed share of the variance.
 """
 
 from collections.abc import Callable
@@ -15,8 +16,11 @@ from scipy.special import stdtrit
 
 from ennui.evaluation.intervals import FEWEST_PEOPLE
 from ennui.evaluation.verdict.answers import Answers
+from ennui.evaluation.verdict.metrics import concordance_between, pair_noise
 from ennui.evaluation.verdict.nested import HeldOut
 
+# Set for a coverage of 95% in simulated studies, other than those of benchmarks/verdicts.py.
+TRUST, USUAL_COVARIANCE = 0.7, 0.25
 Metric = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 
 
@@ -25,14 +29,20 @@ class Estimate:
     left_out: np.ndarray  # the score without each person in turn, and then with all
     weights: np.ndarray  # how much each person informs it
     moves: np.ndarray  # [a, b]: its fall if fold a's model does without fold b
+    pair_noise: np.ndarray
 
     def __sub__(self, other: "Estimate") -> "Estimate":
-        return Estimate(self.left_out - other.left_out, self.weights, self.moves - other.moves)
+        moves, pair_noise = self.moves - other.moves, self.pair_noise - other.pair_noise
+        return Estimate(self.left_out - other.left_out, self.weights, moves, pair_noise)
 
     def interval(self, limits: tuple[float, float] = (-np.inf, np.inf)) -> dict[str, float]:
         value, people = self.left_out[-1], int(np.count_nonzero(self.weights))
         variance = jackknife_variance(self.left_out[:-1][self.weights > 0])
-        variance += np.clip((self.moves * self.moves.T).sum(), 0, variance)
+        # What belongs to a pair of people, the jackknife counts once for each of them.
+        variance -= min((self.pair_noise**2).sum(), variance) / 2
+        if self.moves.size:
+            covariance = max(0, (self.moves * self.moves.T).sum())
+            variance += USUAL_COVARIANCE * variance + TRUST * covariance
         spread = margin(variance, self.weights)
         low, high = np.clip([value - spread, value + spread], *limits)
         return {"value": value, "low": low, "high": high, "people": people}
@@ -44,12 +54,14 @@ def estimate(
     rows = held_out.fold >= 0
     fold, person = held_out.fold[rows], np.unique(answers.person[rows], return_inverse=True)[1]
     rating, predicted = answers.rating[rows], held_out.outer[model][rows]
-    left_out, moves = metric(rating, predicted, person), np.zeros((fold.max() + 1,) * 2)
-    if model in held_out.inner:  # folds of time never train each other both ways
-        for own, other in permutations(range(len(moves)), 2):
-            moved = np.where(fold == own, held_out.inner[model][rows, other], predicted)
-            moves[own, other] = left_out[-1] - metric(rating, moved, person)[-1]
-    return Estimate(left_out, weights, np.nan_to_num(moves))
+    inner = held_out.inner.get(model)  # there is none for folds of time, which train one way
+    left_out = metric(rating, predicted, person)
+    moves = np.zeros((0 if inner is None else inner.shape[1],) * 2)
+    for own, other in permutations(range(len(moves)), 2):
+        moved = np.where(fold == own, held_out.inner[model][rows, other], predicted)
+        moves[own, other] = left_out[-1] - metric(rating, moved, person)[-1]
+    noise = pair_noise(rating, predicted, person) if metric is concordance_between else np.zeros(1)
+    return Estimate(left_out, weights, np.nan_to_num(moves), noise)
 
 
 def jackknife_variance(left_out: np.ndarray) -> np.ndarray:

@@ -1,13 +1,16 @@
 """The models. Each is fitted once, and predicts with every setting that tuning may choose."""
 
+from itertools import pairwise
+
 import numpy as np
 import xgboost
 
 PENALTIES = 12
-ROUNDS = (3, 8, 20, 45)
+ROUNDS = np.array([3, 6, 14, 30, 70])
+FEW_ROWS = 2000  # which never need the last of those
 BOOSTING = {
     "max_depth": 3,
-    "eta": 0.12,
+    "eta": 0.17,
     "min_child_weight": 20,
     "lambda": 20,
     "max_bin": 32,
@@ -19,7 +22,7 @@ BOOSTING = {
 def ridge(x: np.ndarray, y: np.ndarray, new: np.ndarray) -> np.ndarray:
     """A column of predictions for each penalty. `x` and `y` are centred."""
     rows, width = x.shape
-    penalties = np.geomspace(10 * rows + 30 * width, 1, PENALTIES)
+    penalties = np.geomspace(3 * rows + 30 * width, 1, PENALTIES)
     if width <= rows:
         values, vectors = np.linalg.eigh(x.T @ x)
         return new @ (vectors @ ((vectors.T @ (x.T @ y))[:, None] / (values[:, None] + penalties)))
@@ -42,8 +45,11 @@ def boosted_trees(x: np.ndarray, y: np.ndarray, new: np.ndarray) -> np.ndarray:
     spread = y.std() or 1
     data = xgboost.QuantileDMatrix(x, y / spread, max_bin=BOOSTING["max_bin"], nthread=1)
     booster, new = xgboost.Booster(BOOSTING, [data]), np.ascontiguousarray(new, np.float32)
-    for number in range(ROUNDS[-1]):
+    rounds = ROUNDS.clip(max=ROUNDS[-2 if len(x) < FEW_ROWS else -1]).tolist()
+    for number in range(rounds[-1]):
         booster.update(data, number)
-    stretches = zip((0, *ROUNDS), ROUNDS, strict=False)
-    steps = [booster.inplace_predict(new, iteration_range=stretch) for stretch in stretches]
+    steps = [
+        booster.inplace_predict(new, iteration_range=(a, b)) if a < b else np.zeros(len(new))
+        for a, b in pairwise([0, *rounds])
+    ]
     return spread * np.cumsum(steps, axis=0, dtype=float).T

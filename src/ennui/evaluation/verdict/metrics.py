@@ -63,6 +63,20 @@ def concordance_between(rating: np.ndarray, score: np.ndarray, person: np.ndarra
     return _divide(*(np.append(c.sum() / 2 - c, c.sum() / 2) for c in (right, pairs)))
 
 
+def pair_noise(rating: np.ndarray, score: np.ndarray, person: np.ndarray) -> np.ndarray:
+    """How each person's part in `concordance_between` differs between two halves of the others.
+
+    The squares add up to twice the variance that belongs to pairs of people, and to no one person.
+    """
+    own, half, every = (
+        np.array([np.bincount(person, count) for count in pair_counts(rating, score, group)])
+        for group in (person, person % 2, np.zeros_like(person))
+    )
+    (near, near_right), (far, far_right) = half - own, every - half
+    gap = _divide(near_right * far - far_right * near, np.sqrt(near * far))
+    return np.nan_to_num(gap) / max((near + far).sum() / 2, 1)
+
+
 def concordance_within(rating: np.ndarray, score: np.ndarray, person: np.ndarray) -> np.ndarray:
     """The mean of people's own concordances, each weighted by their pairs for each answer.
 
