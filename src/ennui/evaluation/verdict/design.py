@@ -59,7 +59,7 @@ def _trend(day: np.ndarray, train: np.ndarray) -> np.ndarray:
     knots = np.unique(np.quantile(known, np.linspace(0, 1, RAMPS + 1)))
     ramps = ((day[:, None] - knots[:-1]) / np.diff(knots)).clip(0, 1)
     line = (day.clip(*knots[[0, -1]]) - known.mean()) / known.std()  # never extrapolated
-    return np.column_stack([line, ramps - ramps[train].mean(axis=0)])
+    return np.column_stack([line, ramps - np.nanmean(ramps[train], axis=0)])
 
 
 def history(answers: Answers, past: dict[str, np.ndarray]) -> np.ndarray:
