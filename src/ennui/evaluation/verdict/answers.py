@@ -43,7 +43,8 @@ class Answers:
 
     @property
     def timed(self) -> bool:
-        return bool(np.isfinite(self.day).any())
+        """One moment for all answers is no clock."""
+        return len(np.unique(self.day[np.isfinite(self.day)])) > 1
 
     @cached_property
     def first(self) -> np.ndarray:
@@ -87,4 +88,5 @@ def person_sums(values: np.ndarray, person: np.ndarray) -> np.ndarray:
 def person_centred(values: np.ndarray, person: np.ndarray) -> np.ndarray:
     """Less the mean of the person's own values. `person` is sorted."""
     number = np.cumsum(np.diff(person, prepend=person[:1]) != 0)
+    values = values - values[np.searchsorted(person, person)]  # so that a constant gives exactly 0
     return values - (person_sums(values, person).T / np.bincount(number)).T[number]

@@ -41,7 +41,8 @@ def _within(answers: Answers, x: np.ndarray) -> pd.DataFrame:
     before = (x**2).sum(axis=0)
     x, y = (v - basis @ np.linalg.lstsq(basis, v, rcond=1e-8)[0] for v in (x, y))
     x, y = centred(x), centred(y[:, None])
-    varies = person_sums(centred(np.where(known, answers.sensors, 0)) ** 2, person) > 1e-18
+    readings = answers.sensors.groupby(person)
+    varies = np.array(readings.max() > readings.min())
     squares = person_sums(x**2, person)
     varies &= (before > 1e-9) & (squares.sum(axis=0) > LEAST_LEFT * before)
     slopes = _ratio(leaving_out(person_sums(x * y, person) * varies), leaving_out(squares * varies))
