@@ -53,6 +53,8 @@ def spread(answers: Answers, score: np.ndarray) -> Spread:
     error = margin(jackknife_variance(shared[:-1]), weight)
     between, low, high = np.sqrt((shared[-1] + np.array([0, -error, error])).clip(0))
     noise = np.average(count[both] * (first - second) ** 2 / 4, weights=weight)
+    if not noise:  # every half scores alike, as when no sensor varies within a person
+        return Spread(*[np.nan] * 4)
     return Spread(float(between), float(low), float(high), float(noise))
 
 
