@@ -9,7 +9,7 @@ import pandas as pd
 
 from ennui.evaluation.verdict import design
 from ennui.evaluation.verdict.answers import Answers, person_centred
-from ennui.evaluation.verdict.learners import boosted_trees, linear, ridge
+from ennui.evaluation.verdict.learners import boosted_trees, linear, ridge, with_products
 from ennui.evaluation.verdict.splits import Split
 
 LINEAR, TREES, AVERAGE = "linear", "boosted_trees", "average"
@@ -95,6 +95,7 @@ Centre = Callable[[np.ndarray], np.ndarray]
 def _defaults(
     filled: np.ndarray, raw: np.ndarray, y: np.ndarray, train: np.ndarray, centre: Centre
 ) -> Candidates:
+    filled = with_products(filled, y, train)
     return {
         LINEAR: linear(centre(filled[train]), y, filled[~train]),
         TREES: boosted_trees(raw[train], y, raw[~train]),

@@ -4,8 +4,10 @@ from itertools import pairwise
 
 import numpy as np
 import xgboost
+from scipy.special import ndtri
 
 PENALTIES = 12
+MOST_PRODUCTS = 10
 ROUNDS = np.array([3, 6, 14, 30, 70])
 FEW_ROWS = 2000  # which never need the last of those
 BOOSTING = {
@@ -38,6 +40,21 @@ def linear(x: np.ndarray, y: np.ndarray, new: np.ndarray) -> np.ndarray:
     weight = (x.T @ y) ** 2 / ((x**2).sum(axis=0) + 1)
     weight /= np.sqrt(np.mean(weight**2)) or 1
     return np.hstack([ridge(x, y, new), ridge(x * weight, y, new * weight)])
+
+
+def with_products(x: np.ndarray, y: np.ndarray, train: np.ndarray) -> np.ndarray:
+    """Add the squares and products of columns that predict `y` beyond doubt, as trees find few.
+
+    Each has a score test on the training rows, at a family-wise error rate of 5%.
+    """
+    seen = x[train] - x[train].mean(axis=0)
+    scaled = seen * y[:, None]
+    z = np.triu(np.abs(scaled.T @ seen) / np.sqrt((scaled**2).T @ seen**2 + 1e-12))
+    first, second = np.nonzero(z > -ndtri(0.05 / (len(z) * (len(z) + 1))))
+    best = np.argsort(-z[first, second], kind="stable")[:MOST_PRODUCTS]
+    products = x[:, first[best]] * x[:, second[best]]
+    products -= products[train].mean(axis=0)
+    return np.hstack([x, products / np.maximum(products[train].std(axis=0), 0.1)])
 
 
 def boosted_trees(x: np.ndarray, y: np.ndarray, new: np.ndarray) -> np.ndarray:
