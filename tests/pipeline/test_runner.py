@@ -1,8 +1,11 @@
 import json
+import subprocess
 import sys
+import time
 
 import nbformat
 import pandas as pd
+import psutil
 import pytest
 
 from ennui.core.errors import InputError
@@ -60,3 +63,15 @@ def test_the_kernel_is_this_interpreter_whatever_jupyter_has(notebook, tmp_path,
     executed, _ = run_notebook(notebook(code), {"size": 2}, {})
     [output] = executed.cells[-1].outputs
     assert output.text == f"{sys.executable} 3\n"
+
+
+def test_a_killed_stage_leaves_no_kernel_behind(notebook):
+    path = notebook("import os, time; print(os.getpid(), file=open('pid', 'w')); time.sleep(99)")
+    program = "from ennui.pipeline.runner import *; run_notebook(Path(sys.argv[1]), {}, {})"
+    stage, noted = subprocess.Popen([sys.executable, "-c", program, path]), path.with_name("pid")
+    while stage.poll() is None and not (noted.exists() and noted.read_text()):
+        time.sleep(0.1)
+    kernel = psutil.Process(int(noted.read_text()))
+    stage.kill()
+    stage.wait()
+    assert psutil.wait_procs([kernel], timeout=60)[1] == []

@@ -14,6 +14,7 @@ from functools import wraps
 from multiprocessing import forkserver
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Thread
 from typing import Any
 
 from jupyter_client.manager import KernelManager
@@ -95,10 +96,18 @@ def _serve(connection: Path, folder: Path, environment: Mapping[str, str]) -> No
     os.chdir(folder)
     os.environ.update(environment)
     matplotlib.rcParams["backend"] = "module://matplotlib_inline.backend_inline"
-    app = IPKernelApp.instance(parent_handle=os.getppid() * (os.name != "nt"))
+    app = IPKernelApp.instance()
     app.initialize(["-f", str(connection), "--quiet", "--HistoryManager.hist_file=:memory:"])
+    Thread(target=_end_with_the_stage, daemon=True).start()
     _note_reads(connection.with_name(READS))
     app.start()
+
+
+def _end_with_the_stage() -> None:
+    """Also if that is killed, and cannot end its kernels itself."""
+    if stage := multiprocessing.parent_process():
+        stage.join()
+        os._exit(1)
 
 
 def _note_reads(log: Path) -> None:
