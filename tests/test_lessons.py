@@ -23,7 +23,7 @@ def code(lesson, tag=None):
 def pasted(table):
     variables = {"table": table}
     exec(code("cross_validation", "paste"), variables)
-    return variables["results"].mean()
+    return variables["results"].groupby("model").mean()
 
 
 def test_the_cells_to_paste_find_a_planted_effect():
@@ -31,10 +31,11 @@ def test_the_cells_to_paste_find_a_planted_effect():
     signal = rng.normal(size=150)
     table = pd.DataFrame({"person": np.repeat(list("abcdefghijklmno"), 10), "signal": signal})
     table["gappy"] = np.where(rng.random(150) < 0.2, np.nan, 1000 * rng.random(150))
-    table["positive"] = (signal + 0.5 * rng.normal(size=150) > 0).astype(int)
+    table["rating"] = 4 + signal + 0.5 * rng.normal(size=150)
+    table.loc[::3, "rating"] = np.nan  # as negatives, these would hide the effect
     auc = pasted(table.set_axis(rng.permutation(150) + 1000))
-    assert auc["SVM"] > 0.85
-    assert auc["no sensor"] == 0.5
+    assert auc.loc["SVM"].min() > 0.85
+    assert auc.loc["no sensor"].tolist() == [0.5, 0.5]
     assert "ennui" not in code("cross_validation", "paste")
 
 
@@ -53,7 +54,7 @@ def test_the_cells_to_paste_keep_people_apart_at_both_levels(monkeypatch):
     monkeypatch.setattr(SVC, "fit", fitting)
     monkeypatch.setattr(SVC, "decision_function", decision_function)
     person = np.tile(np.arange(15), 4)
-    pasted(pd.DataFrame({"person": person, "phone": person, "positive": np.arange(60) % 2}))
+    pasted(pd.DataFrame({"person": person, "phone": person, "rating": np.arange(60) % 2 * 4}))
     assert len(overlaps) > 5
     assert not any(overlaps)
 

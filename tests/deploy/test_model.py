@@ -143,7 +143,7 @@ def test_the_card_and_the_description_give_the_pipelines_own_score(trip):
     auc = np.mean([roc_auc_score(f["positive"], f["score"]) for _, f in tested.groupby("fold")])
     assert about["new_people"]["auc"]["value"] == pytest.approx(auc, abs=1e-4)
     card = (folder / "README.md").read_text(encoding="utf-8")
-    assert f"**Yes.** Its AUC is {auc:.2f}" in card
+    assert f"On new people, the exported model has an AUC of {auc:.2f}" in card
     assert "Simulated data" in card
     names = {each["name"]: each["unit"] for each in about["inputs"]}
     assert names["pressure"] == "hPa"

@@ -32,9 +32,25 @@ def test_a_misspelt_parameter_is_an_error(notebook, tmp_path):
         run_notebook(notebook("size"), {"sise": "2"}, {})
 
 
-def test_a_failed_cell_names_the_notebook_and_the_cause(notebook):
-    with pytest.raises(InputError, match=r"cell 3 of source.ipynb: ZeroDivisionError"):
-        run_notebook(notebook("1 / size"), {"size": 0}, {})
+@pytest.mark.parametrize(
+    ("code", "parameters", "said"),
+    [
+        ("\n\nb = 1\nb / size\nb = 2", {"size": 0}, "at `b / size`: ZeroDivisionError"),
+        ("b = 1\nb b", {}, "at `b b`: SyntaxError"),
+    ],
+)
+def test_a_failure_names_the_authors_cell_and_line(notebook, code, parameters, said):
+    with pytest.raises(InputError, match=f"^code cell 2 of source.ipynb, {said}[^\n]*$"):
+        run_notebook(notebook(code), parameters, {})
+
+
+def test_a_figure_that_is_cut_off_is_logged_by_name(notebook, caplog):
+    code = "import ennui, matplotlib.pyplot as plt; figure = plt.figure(figsize=(1, 1))\n"
+    code += "figure.suptitle('long ' * 20); ennui.Report().figure(figure, 'gaps', 'Gaps.')"
+    run_notebook(notebook(code), {}, {})
+    [said] = [record.getMessage() for record in caplog.records if record.name == "ennui"]
+    assert said.startswith("Warning in source.ipynb: Part of the figure 'gaps' lies beyond")
+    assert "/" not in said
 
 
 def test_a_notebook_starts_afresh_and_what_it_read_is_watched(notebook, tmp_path):

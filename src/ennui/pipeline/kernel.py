@@ -8,6 +8,7 @@ import gc
 import multiprocessing
 import os
 import sys
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import wraps
@@ -34,6 +35,7 @@ PRELOADED = [
     "ennui.report.page",
 ]
 READS = "reads"
+WARNING = "Warning: "  # starts the one line in which a kernel gives a warning
 
 
 class ForkedKernel(KernelManager):
@@ -100,6 +102,7 @@ def _serve(connection: Path, folder: Path, environment: Mapping[str, str]) -> No
     app.initialize(["-f", str(connection), "--quiet", "--HistoryManager.hist_file=:memory:"])
     Thread(target=_end_with_the_stage, daemon=True).start()
     _note_reads(connection.with_name(READS))
+    warnings.formatwarning = _without_path
     app.start()
 
 
@@ -108,6 +111,10 @@ def _end_with_the_stage() -> None:
     if stage := multiprocessing.parent_process():
         stage.join()
         os._exit(1)
+
+
+def _without_path(message: Warning | str, *_: Any, **__: Any) -> str:
+    return f"{WARNING}{' '.join(str(message).split())}\n"
 
 
 def _note_reads(log: Path) -> None:

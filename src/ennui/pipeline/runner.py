@@ -1,5 +1,7 @@
 """Run a notebook through papermill, so that the same inputs give the same bytes."""
 
+import logging
+import re
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,7 +10,9 @@ import nbformat
 import papermill
 
 from ennui.core.errors import InputError
-from ennui.pipeline.kernel import fresh_kernel
+from ennui.pipeline.kernel import WARNING, fresh_kernel
+
+logger = logging.getLogger("ennui")
 
 
 def run_notebook(
@@ -38,10 +42,37 @@ def run_notebook(
                 progress_bar=False,
             )
         except papermill.PapermillExecutionError as error:
-            raise InputError(
-                f"cell {error.exec_count} of {source.name}: {error.ename}: {error.evalue}"
-            ) from None
+            raise InputError(_failure(error, source, bool(parameters))) from None
+        _pass_on_stderr(notebook, source.name)
         return _steady(notebook), kernel.paths_read()
+
+
+def _failure(error: papermill.PapermillExecutionError, source: Path, injected: bool) -> str:
+    """One line. Papermill runs the parameters as a cell of its own, after the tagged one."""
+    cells = [c for c in nbformat.read(source, as_version=4).cells if c.cell_type == "code"]
+    tagged = [n for n, c in enumerate(cells, 1) if "parameters" in c.metadata.get("tags", [])]
+    # An empty cell is not run, so the kernel's own count would skip it.
+    numbers = [number for number, cell in enumerate(cells, 1) if cell.source.strip()]
+    if injected:
+        numbers = sorted([*numbers, tagged[0]])
+    where = f"code cell {numbers[error.exec_count - 1]} of {source.name}"
+    traceback = re.sub(r"\x1b\[[\d;]*m", "", "\n".join(error.traceback))
+    if found := re.search(rf"Cell In\[{error.exec_count}\], line (\d+)", traceback):
+        where += f", at `{error.source.strip().splitlines()[int(found[1]) - 1].strip()}`"
+    return f"{where}: {error.ename}: {' '.join(error.evalue.split())}"
+
+
+def _pass_on_stderr(notebook: nbformat.NotebookNode, name: str) -> None:
+    """Move it from the page to the terminal. `ennui run` shows only what is logged."""
+    for cell in notebook.cells:
+        errors = [o for o in cell.get("outputs", []) if o.get("name") == "stderr"]
+        for output in errors:
+            cell.outputs.remove(output)
+        for line in "".join(output.text for output in errors).splitlines():
+            if line.startswith(WARNING):
+                logger.warning("Warning in %s: %s", name, line.removeprefix(WARNING))
+            else:
+                print(line, file=sys.stderr)
 
 
 def as_text(notebook: nbformat.NotebookNode) -> str:
@@ -49,7 +80,7 @@ def as_text(notebook: nbformat.NotebookNode) -> str:
 
 
 def _steady(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
-    """Take out times, random ids and paths. Warnings name paths, so they go to the terminal."""
+    """Take out times, random ids and paths."""
     notebook.metadata = {
         "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
         "language_info": {"name": "python"},
@@ -57,9 +88,6 @@ def _steady(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
     for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number}"
         cell.metadata = {"tags": cell.metadata.tags} if cell.metadata.get("tags") else {}
-        for output in [o for o in cell.get("outputs", []) if o.get("name") == "stderr"]:
-            sys.stderr.write(output.text)
-            cell.outputs.remove(output)
         if "outputs" in cell:
             cell.outputs = _with_joined_streams(cell.outputs)
     return notebook

@@ -15,12 +15,12 @@ def plot_confusion(axes: Axes, matrix: np.ndarray, title: str) -> Axes:
     shares = 100 * matrix / matrix.sum(axis=1, keepdims=True).clip(min=1)
     edges = [-0.5, 0.5, 1.5]
     cells = axes.pcolormesh(edges, edges, shares, cmap=SHADES, vmin=0, vmax=100)
-    for (answer, verdict), share in np.ndenumerate(shares):
-        text = f"{OUTCOMES[answer, verdict]}\n{matrix[answer, verdict]:,} ({share:.0f}%)"
-        axes.text(verdict, answer, text, ha="center", va="center", color=style.INK, size=9)
+    for (answer, predicted), share in np.ndenumerate(shares):
+        text = f"{OUTCOMES[answer, predicted]}\n{matrix[answer, predicted]:,} ({share:.0f}%)"
+        axes.text(predicted, answer, text, ha="center", va="center", color=style.INK, size=9)
     axes.set_xticks([0, 1], list(style.CLASS_COLOURS))
     axes.set_yticks([0, 1], list(style.CLASS_COLOURS))
-    axes.set(xlabel="the model's verdict", ylabel="the person's answer", title=title)
+    axes.set(xlabel="predicted class", ylabel="the person's answer", title=title)
     axes.set_ylim(1.5, -0.5)
     axes.spines[:].set_visible(False)
     axes.label_outer()

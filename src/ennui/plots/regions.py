@@ -24,9 +24,9 @@ def plot_regions(
     It draws single rows, so it is not for a study's data. `size` is their markers' area.
     """
     across, up = np.meshgrid(*np.linspace(X.min(axis=0) - 0.4, X.max(axis=0) + 0.4, STEPS).T)
-    verdicts = predict(np.column_stack([across.ravel(), up.ravel()])).reshape(across.shape)
+    predicted = predict(np.column_stack([across.ravel(), up.ravel()])).reshape(across.shape)
     shades = [to_rgba(colour, 0.24) for colour in style.CLASS_COLOURS.values()]
-    axes.contourf(across, up, verdicts.astype(float), levels=[-1, 0.5, 2], colors=shades)
+    axes.contourf(across, up, predicted.astype(float), levels=[-1, 0.5, 2], colors=shades)
     for label, (name, colour) in enumerate(style.CLASS_COLOURS.items()):
         own, marker = y == label, MARKERS[name]
         area = np.broadcast_to(size, len(y))[own]

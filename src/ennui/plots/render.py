@@ -20,7 +20,11 @@ def lay_out(figure: Figure, note: str = "") -> Bbox:
     figure.set_layout_engine("none")
     whole, used = figure.bbox_inches, figure.get_tightbbox()
     if not all(whole.padded(OVERHANG).contains(*corner) for corner in used.get_points()):
-        warnings.warn("Part of a figure lies beyond its edge, and is cut off.", stacklevel=3)
+        warnings.warn(
+            f"Part of the figure {figure.get_label()!r} lies beyond its edge, and is cut off. "
+            "Give it a larger figsize, or shorter text.",
+            stacklevel=3,
+        )
     if not note:
         return whole.frozen()
     corner = (1 - 0.05 / whole.width, -0.02 / whole.height)

@@ -81,7 +81,7 @@ def protocols(shuffle: bool, scores: pd.DataFrame) -> dict[str, str]:
 
 
 def scope(name: str) -> str:
-    fixed = {"all": "all rows, by F1", "known": "earlier answers, by AUC"}
+    fixed = {"all": "all rows, by F1", "known": "for later answers, by AUC"}
     return fixed.get(name) or f"outer fold {int(name.removeprefix('outer')) + 1}, by AUC"
 
 
@@ -183,12 +183,9 @@ def headline(scores: pd.DataFrame, names: dict[str, str]) -> str:
 
 
 def search_size(search: Search) -> str:
-    floor = (
-        f", and at least {search.distinct} distinct models if it has them"
-        if search.distinct
-        else ""
-    )
-    return f"{search.generations} generations of {search.population} individuals{floor}"
+    floor = f" (at least {search.distinct} different ones, if there are that many)"
+    rounds = count(search.generations, "round")
+    return f"{rounds} of {search.population} candidate settings{floor * bool(search.distinct)}"
 
 
 def provenance(params: Params, simulated: bool) -> str:
@@ -197,7 +194,9 @@ def provenance(params: Params, simulated: bool) -> str:
     if simulated:
         source = "**Simulated data.** Nothing here confirms or refutes a result of the thesis."
     return (
-        f"> {source}\n>\n> **Budget:** profile {text(params.profile)}, with {folds.rows} folds of "
-        f"rows and {folds.outer} by {folds.inner} nested folds of people. Each search runs "
-        f"{search_size(params.budget.search)}. The thesis ran 50 generations of 70."
+        f"> {source}\n>\n> **Computing effort** (profile {text(params.profile)} in `params.yaml`). "
+        f"Each search for a model's settings tries {search_size(params.budget.search)}"
+        f"{'; the thesis tried 50 rounds of 70' * simulated}. To test on new people, we cut the "
+        f"people into {folds.outer} groups and set each aside in turn. The rest, cut into "
+        f"{folds.inner} groups, choose the settings. Tests on rows use {folds.rows} parts."
     )

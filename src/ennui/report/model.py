@@ -34,7 +34,9 @@ def answer(name: str, scores: pd.DataFrame, approach: int) -> str:
         return said
     return (
         f"{said} That is with approach {approach} ({words.APPROACHES[approach]}), the way of "
-        "preparing the features that did best in the searches' own folds."
+        "preparing the features that did best among the training people. Another may score higher "
+        "below, but we may not pick by the test score: the highest of several is partly luck, and "
+        "no unseen people would be left to check it."
     )
 
 
@@ -141,12 +143,12 @@ def scores_table(scores: pd.DataFrame, protocols: dict[str, str]) -> pd.DataFram
 
 
 def _constant(scores: pd.DataFrame) -> str:
-    """Whether one search's scores, or else its verdicts, are the same for every row."""
+    """Whether one search's scores, or else its predicted classes, are the same for every row."""
     by_metric = scores.set_index("metric")
-    ranks, verdicts = by_metric.loc["auc"], by_metric.loc["f1"]
+    ranks, classes = by_metric.loc["auc"], by_metric.loc["f1"]
     flags = [words.constant(ranks, "scores ")]
-    if verdicts["constant"] > ranks["constant"]:
-        flags.append(words.constant(verdicts, "verdicts "))
+    if classes["constant"] > ranks["constant"]:
+        flags.append(words.constant(classes, "predicted class "))
     return "; ".join(filter(None, flags))
 
 
@@ -213,7 +215,7 @@ def agreement(plain: pd.DataFrame, name: str) -> str:
         where = f" in {inside.sum()} of {len(folds)} folds" if inside.nunique() > 1 else ""
         said = (
             f"Here the pipeline's AUC lies **{side} the spread** of {name}{where}. It "
-            f"is at most {gap.max():.3f} from the mean over the seeds. The spread is how far from "
+            f"is at most {gap.max():.3g} from the mean over the seeds. The spread is how far from "
             "that mean one more seed would land, 19 times in 20."
         )
     elif gap.max() < SAME_AUC:

@@ -9,7 +9,6 @@ from ennui.core.params import Params
 from ennui.data.table import FEWEST_PEOPLE
 from ennui.deploy import NO_MODEL
 from ennui.plots import words
-from ennui.report import two_classes as verdict
 
 Facts = dict[str, Any]  # what the export stage wrote
 LONGEST_NAME = 60
@@ -48,14 +47,12 @@ def why_no_model(facts: Facts) -> str:
 
 
 def in_words(scores: pd.DataFrame) -> str:
-    questions = {"on new people": "auc", "within a person": "auc_within_person"}
+    questions = {"On new people": "auc", "Within a person": "auc_within_person"}
     return "\n".join(
-        f"- Does the exported model beat guessing {question}? **{verdict.answer(score)}.** "
-        + (
-            f"Its AUC is {words.interval(score)}."
-            if pd.notna(score["value"])
-            else "Too few people inform its AUC to give it."
-        )
+        f"- **{question}, the exported model has an AUC of {words.interval(score)}**: "
+        f"{words.against_chance(score)}."
+        if pd.notna(score["value"])
+        else f"- **{question}, we cannot tell.** Too few people inform its AUC to give it."
         for question, metric in questions.items()
         for score in [scores.loc[metric]]
     )
@@ -89,8 +86,8 @@ def features_in_words(facts: Facts, like_thesis: bool) -> str:
     ]
     if like_thesis:
         sentences.append(
-            "BoredomApp read states and sensors at the answer; a phone reads them at the "
-            "window's end."
+            "The thesis's app, BoredomApp, read the sensors when the person answered. A phone that "
+            "asks nothing reads them five minutes after an unlock, so its values may differ."
         )
     if facts["sample"]:
         sentences.append(f"It was trained on a sample of {facts['sample']:,} rows.")
@@ -138,7 +135,7 @@ It was trained on {len(folds):,} answers from {folds["person"].nunique():,} peop
 
 {in_words(scores)}
 
-These are `new_people` scores with 95% intervals: the whole of this pipeline, from its search to its
+These are scores on new people, with 95% intervals: the whole of this model, from its search to its
 threshold, was fitted without the people that it was tested on. At those thresholds: {at_threshold}.
 
 ## Inputs

@@ -80,6 +80,7 @@ class Report:
         """
         stem, caption = self._stem("figures", name), self._caption(caption, stands_for)
         plt.close(figure)
+        figure.set_label(name)
         mixed = any(PUBLISHED in text.get_text() for text in figure.findobj(Text))
         note = (SIMULATED + f", except where marked {PUBLISHED}" * mixed) * self.simulated
         marks = fonts.make_legible(figure)
