@@ -176,7 +176,7 @@ def headline(scores: pd.DataFrame, names: dict[str, str]) -> str:
         return said
     f1, accuracy, auc = (pick.loc[metric] for metric in ("f1", "accuracy", "auc"))
     return (
-        f"{said} The thesis picks by F1 instead. With {names['thesis']} that pick ({name(f1)}) has "
+        f"{said} With {names['thesis']}, the best of them by F1 ({name(f1)}) has "
         f"an F1 of {interval(f1)}, an accuracy of {interval(accuracy)} and an AUC of "
         f"{interval(auc)}."
     )

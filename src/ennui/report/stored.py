@@ -12,9 +12,9 @@ from ennui.plots import words
 
 SCOPES = {"thesis": "all", "thesis_unshuffled": "all", "known_people": "known"}
 WEAK_BASE = (
-    "When these results were stored, AdaBoost divided the C of an SVM or logistic base by the "
-    "number of rows, which often left a constant. Its scores may understate boosting, and it was a "
-    "weaker rival for the selected model."
+    "The stored AdaBoost had a fault, since mended. When the model that it boosted was an SVM or a "
+    "logistic regression, it penalised that model's weights far too hard, so that every row often "
+    "got the same score. Its stored scores may be too low, and it had less chance of being picked."
 )
 OUTDATED = (
     f"**Limits of the stored results.** {WEAK_BASE} A model is flagged as constant only where it "
