@@ -11,7 +11,7 @@ from ennui.core.params import Options
 from ennui.data.plain import read_csv
 from ennui.pipeline.parameters import OF_DATA, OF_STUDY, OF_VERDICT
 
-FUNCTIONS = [ennui.run, ennui.check, ennui.windows, ennui.predict, read_csv]
+FUNCTIONS = [ennui.evaluate, ennui.run, ennui.check, ennui.windows, ennui.predict, read_csv]
 
 
 def keywords(function):
@@ -27,6 +27,8 @@ def test_the_keywords_are_the_options():
     assert keywords(ennui.run) - {"out", "scheduler"} == keywords(ennui.check)
     assert keywords(ennui.check) == {"table", *OF_DATA, *OF_STUDY, *OF_VERDICT}
     assert options("check") - keywords(ennui.check) == {"as_json"}
+    assert keywords(ennui.evaluate) == keywords(ennui.check)
+    assert options("evaluate") == keywords(ennui.evaluate) | {"as_json", "paragraphs"}
     assert keywords(ennui.windows) == options("windows") - {"out"}
     assert keywords(ennui.predict) - {"source"} == options("predict") - {"study", "out"}
     assert keywords(read_csv) == {"path", *Options.model_fields}

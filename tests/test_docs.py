@@ -164,7 +164,7 @@ def test_the_docstrings_examples_run(home, tmp_path, monkeypatch):
         "clean": clean.clean,
     }
     for function in [
-        *[ennui.check, ennui.run, ennui.load, plain.read_csv],
+        *[ennui.evaluate, ennui.check, ennui.run, ennui.load, plain.read_csv],
         *[StudyResults.model, StudyResults.prepared, StudyResults.splits],
         *[ennui.windows, ennui.predict],  # the first makes the second's table
     ]:

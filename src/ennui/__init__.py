@@ -5,6 +5,7 @@ from typing import Any
 
 # Imported on first use, so that the command line starts without scikit-learn.
 _HOMES = {
+    "evaluate": "ennui.api",
     "run": "ennui.api",
     "check": "ennui.api",
     "load": "ennui.pipeline.results",

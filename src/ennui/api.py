@@ -1,26 +1,94 @@
-"""`ennui run` and `ennui check` from Python, on a DataFrame or a file."""
+"""`ennui evaluate`, `ennui run` and `ennui check` from Python, on a DataFrame or a file."""
 
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
 
+from ennui.cli.evaluate import evaluated
 from ennui.cli.progress import showing
 from ennui.cli.summary import show
 from ennui.core.errors import InputError
 from ennui.core.keywords import suggests_keywords
 from ennui.data.formats.typed import declared_order, write_parquet
-from ennui.pipeline import parameters, project
-from ennui.pipeline.results import load
+from ennui.pipeline import parameters
+
+if TYPE_CHECKING:
+    from ennui.report.evaluation import Evaluation
 
 Table: TypeAlias = pd.DataFrame | str | PathLike[str] | None
 Names: TypeAlias = str | Sequence[str] | None
 Groups: TypeAlias = Mapping[str, str | Sequence[str]] | None
 Codes: TypeAlias = str | float | Sequence[str | float] | None
+
+
+@suggests_keywords
+def evaluate(
+    table: Table,
+    *,
+    person: str | None = None,
+    rating: str | None = None,
+    time: str | None = None,
+    date: str | None = None,
+    timezone: str | None = None,
+    date_order: str | None = None,
+    scale: tuple[float, float] | None = None,
+    threshold: float | str | None = None,
+    positive: str | float | None = None,
+    order: Names = None,
+    item: str | None = None,
+    wide: bool | None = None,
+    features: Names = None,
+    drop: Names = None,
+    fill_down: Names = None,
+    missing: Codes = None,
+    keep: Codes = None,
+    id_case: str | None = None,
+    copies: str | None = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    groups: Groups = None,
+    rivals: Names = None,
+    models: Any = None,
+    profile: str | None = None,
+    subject: str | None = None,
+    seed: int | None = None,
+    jobs: int | None = None,
+) -> "Evaluation":
+    """Say in seconds whether a table's features predict its rating. Nothing is written.
+
+    Args:
+        table: A DataFrame or a file, with a row for each answer. It is read as by `ennui.run`,
+            whose keywords these are, except `out` and `scheduler`.
+        groups: Features to judge alone and left out, as in {"location": ["gps_*", "place"]}. By
+            default, those named `stream.something` are grouped by their stream.
+        rivals: Features that need no sensor, as patterns. The sensors must add to them.
+        models: scikit-learn regressors, classifiers or Pipelines that compete with ennui's
+            models: a list, or a dict by name. Families' names, `threshold` and `profile` are
+            accepted, and not used.
+        jobs: The number of threads. By default, one for each core.
+
+    Returns:
+        The `verdicts`, `scores`, `predictions`, `people`, `effects`, `groups`, `spread` and `plan`,
+        the paragraphs `methods` and `results`, and `plot()`.
+
+    Raises:
+        InputError: The table, an option or a model cannot be used. The message says why.
+
+    Example:
+        >>> columns = {"person": "participant", "rating": "stress", "time": "answered_at"}
+        >>> result = ennui.evaluate(table, **columns, groups={"room": ["noise", "light"]})
+        >>> result.verdicts[["answer", "value", "low", "high"]]
+    """
+    options = {name: value for name, value in locals().items() if name != "table"}
+    with showing(counts=sys.stdout):
+        return evaluated(_source(table), options)[0]
 
 
 @suggests_keywords
@@ -94,7 +162,7 @@ def run(
             default, those named `stream.something` are grouped by their stream.
         rivals: Features that need no sensor, as patterns. The sensors must add to them.
         models: The models to search: families' names, or scikit-learn estimators. By default, all
-            the families.
+            the families. The verdict fits the estimators too, and only it fits a regressor.
         profile: The budget: "quick", "standard" (the default) or "thesis".
         subject: What the reports call the rating. By default, its column.
         seed: The seed of every random choice. By default, 0.
@@ -114,6 +182,9 @@ def run(
         >>> scores.query("model == 'selected' and protocol == 'new_people' and metric == 'auc'")
     """
     changes = _changes(locals())
+    from ennui.pipeline import project  # which `evaluate` goes without
+    from ennui.pipeline.results import load
+
     with _as_file(_source(table)) as path, TemporaryDirectory() as scratch, showing():
         folder, until = Path(out or scratch).expanduser(), "scores" if out is None else None
         return load(project.run(folder, path, changes, scheduler, until, show).root).scores

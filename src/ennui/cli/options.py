@@ -28,6 +28,10 @@ def split_names(names: str) -> list[str]:
 
 
 Text = str | None
+FORMATS = "A row for each answer: CSV, TSV, Excel, Parquet, SPSS, Stata, JSON Lines or JSON."
+Table = Annotated[Path, typer.Argument(help=FORMATS)]
+Subject = Annotated[Text, option("WORDS", "What reports call the rating. Default: its column.")]
+Seed = Annotated[int | None, option("N", "The seed of every random choice.")]
 Logs = Annotated[Path, typer.Argument(help="A folder or a file: AWARE's CSV or SQLite, or events.")]
 Out = Annotated[Path, option("CSV", "The file to write.")]
 Zone = Annotated[str, option("ZONE", "The people's time zone, such as Europe/Lisbon.")]
@@ -64,7 +68,7 @@ OF_TABLE = {
     "encoding": text("NAME", "Such as cp1250. Default: detected."),
     "groups": texts("NAME=GLOB", "Features to judge alone and left out.", "--group"),
     "rivals": texts("GLOB", "Features that need no sensor, and so join the clock.", "--rival"),
-    "models": text("A,B", "Families, or classifiers' import paths. Default: all families."),
+    "models": text("A,B", "Estimators' import paths, or families for `run`. Default: all."),
     "profile": text("NAME", "The budget: quick, standard (the default) or thesis."),
 }
 

@@ -8,18 +8,20 @@ from typing import Annotated, Any
 import typer
 
 from ennui.cli.options import (
+    FORMATS,
+    Seed,
+    Subject,
+    Table,
     Text,
     option,
     with_table_options,
 )
 from ennui.cli.progress import showing
 
-FORMATS = "A row for each answer: CSV, TSV, Excel, Parquet, SPSS, Stata, JSON Lines or JSON."
-
 
 @with_table_options
 def check(
-    table: Annotated[Path, typer.Argument(help=FORMATS)],
+    table: Table,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     **options: Any,
 ) -> None:
@@ -35,10 +37,8 @@ def check(
 def run(
     out: Annotated[Path, option("DIR", "The study's folder: a new one, or one to update.")],
     table: Annotated[Path | None, typer.Argument(help=FORMATS)] = None,
-    subject: Annotated[
-        Text, option("WORDS", "What reports call the rating. Default: its column.")
-    ] = None,
-    seed: Annotated[int | None, option("N", "The seed of every random choice.")] = None,
+    subject: Subject = None,
+    seed: Seed = None,
     jobs: Annotated[
         int | None, option("N", "Worker processes. Default: one for each core.")
     ] = None,

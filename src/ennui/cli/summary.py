@@ -1,9 +1,10 @@
-"""The summary of a table, as `ennui check` and `ennui run` print it."""
+"""The summary of a table, as `ennui check`, `ennui evaluate` and `ennui run` print it."""
 
 import pandas as pd
 
 from ennui.cli.layout import labelled
 from ennui.core.wording import first_few, positive_class
+from ennui.data.groups import resolve_groups
 from ennui.data.table import Reading
 from ennui.pipeline.summary import Summary
 
@@ -15,9 +16,23 @@ def show(summary: Summary) -> None:
 
 
 def describe(summary: Summary) -> str:
+    return labelled(_sections(summary))
+
+
+def describe_reading(summary: Summary) -> str:
+    """Without what only a whole study has: the classes and the run time."""
+    return labelled(
+        {n: s for n, s in _sections(summary).items() if n not in ("Classes", "Run time")}
+    )
+
+
+def _sections(summary: Summary) -> dict[str, list[str]]:
     f, reading, profile = summary.facts(), summary.reading, summary.params.profile
     times = [f"{_duration(m)} on {p}" for p, m in f["minutes"].items()]
-    lines = {
+    groups, rivals = resolve_groups(
+        reading, summary.params.verdict.groups, summary.params.verdict.rivals
+    )
+    return {
         "Read as": [f["read_as"] + " (simulated data)" * f["simulated"]],
         "Answers": [f"{f['rows']:,} from {f['people']:,} people"],
         "Times": _times(reading, f["first_time"], f["last_time"]),
@@ -32,6 +47,8 @@ def describe(summary: Summary) -> str:
             first_few(f["feature_names"], MOST_FEATURES),
             *_grouped([(f"from {kind}", name) for name, kind in f["encoded"].items()]),
         ],
+        "Groups": [f"{name}: {first_few(own, MOST_NAMED)}" for name, own in groups.items()],
+        "Rivals": [first_few(rivals, MOST_FEATURES)] * bool(rivals),
         **_removals(reading),
         "Beware": [
             *_self_reports(reading),
@@ -40,11 +57,11 @@ def describe(summary: Summary) -> str:
                 for name in f["close_to_rating"][:MOST_NAMED]
             ),
             *f["notes"][:MOST_NOTES],
-            *[f"--json has all {len(f['notes']):,} notes."] * (len(f["notes"]) > MOST_NOTES),
+            *[f"`ennui check --json` has all {len(f['notes']):,} notes."]
+            * (len(f["notes"]) > MOST_NOTES),
         ],
         "Run time": [f"roughly {', '.join(times)}; the profile is {profile}"],
     }
-    return labelled(lines)
 
 
 def _times(reading: Reading, first: str | None, last: str | None) -> list[str]:

@@ -34,6 +34,7 @@ def clean(
         )
     people = pseudonyms(table["person"])
     as_is = {name: Source(column=name, missing=list(sentinels)) for name in kept}
+    places = reading.places or range(len(reading.table))
     return replace(
         reading,
         table=make_table(table["person"].map(people), table["time"], table["rating"], kept),
@@ -43,6 +44,7 @@ def clean(
         self_reported={n: kind for n, kind in reading.self_reported.items() if n in kept},
         clock=None if reading.clock is None else reading.clock[table.index].reset_index(drop=True),
         people=people,
+        places=tuple(places[row] for row in table.index),
     )
 
 

@@ -149,6 +149,7 @@ def interpret(grid: Grid, options: Options, needs_threshold: bool = False) -> Re
         order=tuple(options.order),
         scale=ratings.scale,
         clock=clock if zoned else None,
+        places=tuple(grid.cells.index.get_indexer(rated.index.astype(int)).tolist()),
     )
 
 

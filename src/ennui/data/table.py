@@ -65,6 +65,7 @@ class Reading:
     scale: tuple[float, float] | None = None  # if the file declares one
     clock: pd.Series | None = None  # each row's local time, where `time` is in UTC; NaT if unknown
     people: Mapping[str, str] = field(default_factory=dict)  # each id's label, after cleaning
+    places: tuple[int, ...] = ()  # each row's among those of the source, from 0
 
     @property
     def local_times(self) -> pd.Series:

@@ -32,28 +32,48 @@ class ChosenModel:
     name: str
     entry: Settings | None = None
     files: dict[str, bytes] = field(default_factory=dict)
+    pickles_regressor: bool = False
 
 
 def parse(given: Any) -> list[ChosenModel]:
     """From text with commas, one model, a list of models, or a mapping from names to models."""
+    return [m if isinstance(m, ChosenModel) else _chosen(name, m) for name, m in _named(given)]
+
+
+def estimators_in(given: Any) -> tuple[dict[str, Any], list[str]]:
+    """The user's own models, unfitted and with no need to be stored, and the families' names."""
+    own, families = {}, []
+    for name, model in _named(given):
+        estimator, space = model if _is_pair(model) else (model, None)
+        if _is_family(estimator) or (isinstance(model, Mapping) and "estimator" not in model):
+            models.check_name(_chosen(name, model).name)
+            families.append(name)
+        elif isinstance(model, Mapping):
+            own[name] = read_estimator(name, model, Path())
+        else:
+            own[name] = _checked(estimator, space).estimator
+    return own, families
+
+
+def _named(given: Any) -> list[tuple[str, Any]]:
     if isinstance(given, str):
         given = given.replace(",", " ").split()
     elif hasattr(given, "get_params") or _is_pair(given) or not isinstance(given, Iterable):
         given = [given]
     if isinstance(given, Mapping):
         check_names(given)
-        return [_chosen(name, model) for name, model in given.items()]
+        return list(given.items())
     given = [m.lower() if isinstance(m, str) and "." not in m else m for m in given]
     taken = {model for model in given if isinstance(model, str)}
-    chosen, seen = [], set()
+    named, seen = [], set()
     for model in given:
         if isinstance(model, ChosenModel):
-            chosen.append(model)
+            named.append((model.name, model))
         elif not (isinstance(model, str) and model in seen):
-            chosen.append(_chosen(_name_for(model, taken), model))
-            taken.add(chosen[-1].name)
+            named.append((_name_for(model, taken), model))
+            taken.add(named[-1][0])
             seen.add(model if isinstance(model, str) else None)
-    return chosen
+    return named
 
 
 def custom_estimators(params: Params, root: Path) -> dict[str, Any]:
@@ -62,15 +82,19 @@ def custom_estimators(params: Params, root: Path) -> dict[str, Any]:
     if not (own := own | params.verdict.regressors):
         return {}
     from ennui.evaluation.verdict.estimators import OUR_MODELS
-    from ennui.models.custom import entries
 
     # A study may be older than the names of the verdict's models.
     return {
-        "custom_" * (name.lower() in OUR_MODELS) + name: entries.read(
-            name, entry, root, True
-        ).estimator
+        "custom_" * (name.lower() in OUR_MODELS) + name: read_estimator(name, entry, root)
         for name, entry in own.items()
     }
+
+
+def read_estimator(name: str, entry: Mapping[str, Any], root: Path) -> Any:
+    """The classifier or the regressor that an entry of params.yaml describes."""
+    from ennui.models.custom import entries
+
+    return entries.read(name, {"estimator": "", **entry}, root, or_regressor=True).estimator
 
 
 def check_names(names: Iterable[Any]) -> None:
@@ -88,6 +112,10 @@ def check_names(names: Iterable[Any]) -> None:
         seen.add(name.lower())
 
 
+def _is_family(given: Any) -> bool:
+    return isinstance(given, str) and "." not in given
+
+
 def _is_pair(given: Any) -> bool:
     """Whether it is an estimator with its space."""
     return isinstance(given, tuple | list) and len(given) == 2 and isinstance(given[1], Mapping)
@@ -95,7 +123,7 @@ def _is_pair(given: Any) -> bool:
 
 def _name_for(model: Any, taken: set[str]) -> str:
     """ExtraTreesClassifier is extra_trees_classifier, and a Pipeline goes by its last step."""
-    if isinstance(model, str) and "." not in model:
+    if _is_family(model):
         return model
     model = model[0] if _is_pair(model) else model
     while steps := isinstance(getattr(model, "steps", None), list) and model.steps:
@@ -112,7 +140,7 @@ def _name_for(model: Any, taken: set[str]) -> str:
 
 def _chosen(name: str, model: Any) -> ChosenModel:
     estimator, space = model if _is_pair(model) else (model, None)
-    if isinstance(estimator, str) and "." not in estimator:
+    if _is_family(estimator):
         if space is not None:
             raise InputError(f"{estimator} has its own space. To search yours, give an estimator.")
         if estimator.lower() != name:
@@ -123,17 +151,34 @@ def _chosen(name: str, model: Any) -> ChosenModel:
 
     if isinstance(model, Mapping):
         return ChosenModel(name, entries.as_plain(dict(model)))
+    if isinstance(estimator, str) and space is None and not _out_of_a_stages_reach(estimator):
+        return ChosenModel(name, {"estimator": estimator})
+    own = _checked(estimator, space)
+    return ChosenModel(name, *entries.write(name, own), entries.is_regressor(own.estimator))
+
+
+def is_regressor(model: ChosenModel, root: Path) -> bool:
+    """An entry that is not pickled may name a class in the study's folder, `root`."""
+    if model.files or not models.is_custom(model.entry or {}):
+        return model.pickles_regressor
+    from ennui.models.custom import entries
+
+    return entries.is_regressor(read_estimator(model.name, model.entry or {}, root))
+
+
+def _checked(estimator: Any, space: Any) -> Any:
+    """From an estimator, its class or its import path."""
+    from ennui.models.custom import entries
+
     if isinstance(estimator, str):
-        if space is None and not _out_of_a_stages_reach(estimator):
-            return ChosenModel(name, {"estimator": estimator})
         estimator = entries.import_class(estimator, Path())
     if not hasattr(estimator, "fit"):
         raise InputError(
-            f"In models, {model!r} is not a family's name, an import path, a scikit-learn "
+            f"In models, {estimator!r} is not a family's name, an import path, a scikit-learn "
             "estimator or a pair of an estimator and one dict, its space."
         )
     estimator = entries.instantiate(estimator, {}) if isinstance(estimator, type) else estimator
-    return ChosenModel(name, *entries.write(name, entries.checked(estimator, space)))
+    return entries.checked(estimator, space, or_regressor=True)
 
 
 def _out_of_a_stages_reach(path: str) -> bool:

@@ -93,33 +93,57 @@ def resolve_params(
     params = read_yaml(home / "params.yaml")
     if home == TEMPLATE:  # a checkout's own chapters are not a new study's
         params["extra_chapters"] = []
-    before, data = validate(params).data, dict(changes.get("data", {}))
-    if table is not None and not data.keys() & {"person", "rating"}:
-        data = keys_of_windows(table) | data
-    _point_at(params, before, STORED_FRAME if isinstance(table, pd.DataFrame) else table, data)
-    _add_codes(params["data"], data)
-    changes = dict(changes)
+    before, changes = validate(params).data, dict(changes)
     threshold, chosen_models = changes.pop("threshold", None), changes.pop("models", None)
-    # An older study has no such section. Groups that are given replace the stored ones.
-    params.setdefault("verdict", Verdict().model_dump()).update(changes.pop("verdict", {}))
-    _merge(params, changes | {"data": data})
+    _apply(params, table, changes)
     if chosen_models is not None:
-        _choose_models(params, model_option.parse(chosen_models))
+        _choose_models(params, model_option.parse(chosen_models), out or Path())
 
-    chosen = validate_as(Params, {**params, "threshold": params["threshold"] or 0}, "the options")
+    chosen = _validate_options(params)
     _check_models(chosen, out or Path(), estimator_files({"models": chosen_models}))
     rescaled = any(getattr(chosen.data, n) != getattr(before, n) for n in OF_RATING)
     if threshold is None and not (rescaled or (home == out and _followed_range(home, chosen))):
         threshold = params["threshold"]
-    source = home / chosen.data.path if table is None else table
-    reading = read(source, chosen.data, threshold is None)
-    _refuse_one_value(reading, chosen.data)
-    resolve_groups(reading, chosen.verdict.groups, chosen.verdict.rivals)
+    reading = _read(home, table, chosen, threshold is None)
     params["threshold"] = _threshold(threshold, reading, chosen.data)
     if reading.order:  # so that other tables, which do not declare it, are read alike
         params["data"]["order"] = list(reading.order)
     assign(reading.table, params["threshold"], chosen.budget.folds, chosen.seed)
     return params, Summary(reading, validate(params))
+
+
+def read_without_study(table: Path | pd.DataFrame | None, changes: Mapping[str, Any]) -> Summary:
+    """As a new study would read it, but with no thought of classes."""
+    params = read_yaml(TEMPLATE / "params.yaml")
+    _apply(params, table, changes)
+    chosen = _validate_options(params)
+    return Summary(_read(TEMPLATE, table, chosen, needs_threshold=False), chosen)
+
+
+def _apply(params: Any, table: Path | pd.DataFrame | None, changes: Mapping[str, Any]) -> None:
+    before, changes, data = validate(params).data, dict(changes), dict(changes.get("data", {}))
+    if table is not None and not data.keys() & {"person", "rating"}:
+        data = keys_of_windows(table) | data
+    _point_at(params, before, STORED_FRAME if isinstance(table, pd.DataFrame) else table, data)
+    _add_codes(params["data"], data)
+    # An older study has no such section. Groups that are given replace the stored ones.
+    stored = {**Verdict().model_dump(), **params.setdefault("verdict", {})}
+    params["verdict"].update(stored | changes.pop("verdict", {}))
+    _merge(params, changes | {"data": data})
+
+
+def _validate_options(params: Any) -> Params:
+    return validate_as(Params, {**params, "threshold": params["threshold"] or 0}, "the options")
+
+
+def _read(
+    home: Path, table: Path | pd.DataFrame | None, params: Params, needs_threshold: bool
+) -> Reading:
+    source = home / params.data.path if table is None else table
+    reading = read(source, params.data, needs_threshold)
+    _refuse_one_value(reading, params.data)
+    resolve_groups(reading, params.verdict.groups, params.verdict.rivals)
+    return reading
 
 
 def _add_codes(stored: Any, data: dict[str, Any]) -> None:
@@ -137,7 +161,10 @@ def _add_codes(stored: Any, data: dict[str, Any]) -> None:
 
 def _check_models(params: Params, root: Path, unwritten: Mapping[str, bytes]) -> None:
     """An estimator that is yet to be written to the study has been checked as an object."""
-    model_option.check_names(params.all_models)
+    model_option.check_names([*params.all_models, *params.verdict.regressors])
+    for name, entry in params.verdict.regressors.items():
+        if str(entry.get("estimator")) not in unwritten:
+            model_option.read_estimator(name, entry, root)
     defaults = _default_models()
     for name in params.all_models:
         entry = params.entry(name)
@@ -215,10 +242,12 @@ def _forget(section: Any, *keys: str) -> None:
     section.update({key: getattr(Options(), key) for key in keys if key in section})
 
 
-def _choose_models(params: Any, chosen: list[model_option.ChosenModel]) -> None:
+def _choose_models(params: Any, chosen: list[model_option.ChosenModel], root: Path) -> None:
     """A model that is only named keeps the settings that the study, or else the template, has."""
-    known = {**_default_models(), **params["models"], **params["boosters"]}
+    own = params["verdict"]["regressors"]
+    known = {**_default_models(), **params["models"], **params["boosters"], **own}
     entries: dict[str, Any] = {}
+    regressors: dict[str, Any] = {}
     for model in chosen:
         # Names on the command line are read in lower case.
         name = next((n for n in known if n.lower() == model.name and not model.entry), model.name)
@@ -226,7 +255,15 @@ def _choose_models(params: Any, chosen: list[model_option.ChosenModel]) -> None:
         if model.entry is None and name not in known:
             models.check_name(name)
         only_named = model.entry in (None, {"estimator": stored.get("estimator")})
-        entries[name] = stored if only_named else model.entry
+        regresses = name in own if only_named else model_option.is_regressor(model, root)
+        (regressors if regresses else entries)[name] = stored if only_named else model.entry
+    if regressors and not entries:
+        raise InputError(
+            f"{next(iter(regressors)).capitalize()} is a regressor, which only the verdict "
+            "fits. A study also needs a classifier: add one, such as logistic, or use "
+            "`ennui evaluate`."
+        )
+    params["verdict"]["regressors"] = regressors
     boosting = read_yaml(TEMPLATE / "params.yaml")["boosters"]
     boosters = {n: e for n, e in entries.items() if n in boosting and not models.is_custom(e)}
     rest = {name: entry for name, entry in entries.items() if name not in boosters}

@@ -14,7 +14,7 @@ from ennui.evaluation.verdict.people import Spread
 from ennui.evaluation.verdict.plan import POWER, Plan
 from ennui.evaluation.verdict.questions import NO, NO_TIMES, QUESTIONS, SIZES, YES
 from ennui.plots import words
-from ennui.plots.verdict import TITLES, answer, guessing, rival_name
+from ennui.plots.verdict_words import TITLES, answer, guessing, rival_name
 
 SIMULATED = "The data are simulated: they test the method, and say nothing about real people."
 MOST_NAMED = 3

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import pyreadstat
 
 from ennui.data.cells import TRUTH
 from ennui.data.formats.files import damaged, kind, read_bytes
@@ -24,6 +23,8 @@ DURATION = r"[DM]?TIME"  # SPSS's times of day and lengths of time, in seconds
 
 
 def load(path: Path, request: Request) -> Grid:
+    import pyreadstat  # slow, and few tables need it
+
     stata, content = kind(path) == ".dta", read_bytes(path)
     read: Any = pyreadstat.read_dta if stata else pyreadstat.read_sav
     try:

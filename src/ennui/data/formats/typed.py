@@ -16,13 +16,13 @@ from ennui.data.formats.grid import Grid, Request, check_shape, spell, tidy
 def as_cells(table: pd.DataFrame) -> pd.DataFrame:
     """Rows are numbered from 2, as in a CSV file. A named index is a column like any other."""
     check_shape(*table.shape)
-    table = _with_named_index(table)
+    table = with_named_index(table)
     names = [" ".join(map(str, n)) if isinstance(n, tuple) else str(n) for n in table.columns]
     columns = {number: _typed(column) for number, (_, column) in enumerate(table.items())}
     return pd.DataFrame(columns, range(2, len(table) + 2)).set_axis(names, axis=1)
 
 
-def _with_named_index(table: pd.DataFrame) -> pd.DataFrame:
+def with_named_index(table: pd.DataFrame) -> pd.DataFrame:
     named = [name for name in table.index.names if name and name not in table.columns]
     return table.reset_index(named) if named else table
 
@@ -33,7 +33,7 @@ def from_frame(table: pd.DataFrame, rating: str, read_as: str = "a DataFrame") -
 
 def declared_order(table: pd.DataFrame, rating: str) -> list[str]:
     """The worded answers from the lowest up, if the rating is an ordered categorical."""
-    for name, column in _with_named_index(table).items():
+    for name, column in with_named_index(table).items():
         if tidy(name) == tidy(rating) and getattr(column.dtype, "ordered", False):
             answers = list(map(spell, column.cat.categories))
             return answers if any(answer[:1].isalpha() for answer in answers) else []
@@ -58,7 +58,7 @@ def write_parquet(path: Path, table: pd.DataFrame) -> None:
 
     pandas' own writer refuses repeated headers, and columns that mix numbers and words.
     """
-    table = _with_named_index(table)
+    table = with_named_index(table)
     cells, arrays = as_cells(table), []
     for (_, original), (_, column) in zip(table.items(), cells.items(), strict=True):
         if getattr(original.dtype, "ordered", False):

@@ -5,9 +5,12 @@ from typing import Any
 
 import joblib
 
+from ennui.core.errors import InputError
 from ennui.data.groups import resolve_groups
-from ennui.data.table import Reading
+from ennui.data.table import Reading, features
 from ennui.evaluation.verdict.findings import Findings, evaluate_table
+
+MOST_VALUES = 20_000_000  # of features. Every thread holds several copies.
 
 
 def evaluate_reading(
@@ -20,6 +23,12 @@ def evaluate_reading(
     jobs: int = 0,
 ) -> Findings:
     """`groups` and `rivals` hold globs, and `estimators` scikit-learn's. 0 `jobs` is every core."""
+    rows, width = features(reading.table).shape
+    if rows * width > MOST_VALUES:
+        raise InputError(
+            f"The table has {rows:,} answers of {width:,} features, and a verdict takes up to "
+            f"{MOST_VALUES:,} values. Keep fewer columns, with --features or --drop."
+        )
     members, rival_features = resolve_groups(reading, groups or {}, rivals)
     adapted = {}
     if estimators:
