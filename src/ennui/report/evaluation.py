@@ -160,41 +160,66 @@ class Evaluation:
         }
         if self.groups.empty:
             del drawn[self.plot_groups]
-        with _canvas(None, sum(drawn.values())) as whole:
-            figure = whole.get_figure(root=True)
-            whole.remove()
-            parts = figure.subfigures(len(drawn), height_ratios=list(drawn.values()))
-            for plot, part in zip(drawn, parts, strict=True):
-                plot(part.subplots())
+        heights = list(drawn.values())
+        with self._styled_figure(sum(heights)) as figure:
+            parts = figure.subplots(len(drawn), height_ratios=heights, gridspec_kw={"hspace": 0.12})
+            for plot, axes in zip(drawn, parts, strict=True):
+                plot(axes)
         return figure
 
     def plot_verdicts(self, axes: "Axes | None" = None) -> "Axes":
         """Each question's gain over its rival."""
-        with _canvas(axes, 2.8) as axes:
+        with self._canvas(axes, 2.8) as axes:
             return _plots().plot_verdicts(axes, self.verdicts)
 
     def plot_effects(self, axes: "Axes | None" = None, most: int = MOST_EFFECTS) -> "Axes":
         """The slopes of the `most` features with the clearest ones."""
-        with _canvas(axes, _height(min(most, self.effects["feature"].nunique()))) as axes:
+        with self._canvas(axes, _height(min(most, self.effects["feature"].nunique()))) as axes:
             return _plots().plot_effects(axes, self.effects, most)
 
     def plot_groups(self, axes: "Axes | None" = None) -> "Axes":
         """What each group gives alone, and what it adds to the others."""
-        with _canvas(axes, _height(self.groups["group"].nunique())) as axes:
+        with self._canvas(axes, _height(self.groups["group"].nunique())) as axes:
             return _plots().plot_groups(axes, self.groups)
 
     def plot_people(self, axes: "Axes | None" = None, each: bool = False) -> "Axes":
         """How much people differ. With `each` it marks every person's score: do not share that."""
         concordance = self.verdicts.loc["within_person", "value"]
-        with _canvas(axes, 2.0 + 0.6 * each) as axes:
+        with self._canvas(axes, 2.0 + 0.6 * each) as axes:
             return _plots().plot_people(
                 axes, self.spread, concordance, self.people if each else None
             )
 
     def plot_plan(self, axes: "Axes | None" = None) -> "Axes":
         """The power of a next study."""
-        with _canvas(axes, 3.0) as axes:
+        with self._canvas(axes, 3.0) as axes:
             return _plots().plot_plan(axes, self._findings.plan)
+
+    @contextmanager
+    def _canvas(self, axes: "Axes | None", height: float) -> Iterator["Axes"]:
+        """The user's Axes as they are, or else new ones."""
+        if axes is not None:
+            yield axes
+        else:
+            with self._styled_figure(height) as figure:
+                yield figure.subplots()
+
+    @contextmanager
+    def _styled_figure(self, height: float) -> Iterator["Figure"]:
+        """In ennui's style, which ends with the block."""
+        import matplotlib.pyplot as plt
+
+        from ennui.plots import style
+
+        plt.draw_if_interactive()  # loads the backend, whose settings must outlast the block
+        with plt.rc_context():
+            style.apply()
+            figure = plt.figure(figsize=(style.WIDTH, height))
+            if self.simulated:
+                figure.suptitle(
+                    "Simulated data", x=0.01, ha="left", color=style.GREY, fontsize="small"
+                )
+            yield figure
 
 
 def _own_keys(reading: Reading, params: Params, source: Any) -> tuple[pd.Series, pd.Index]:
@@ -230,19 +255,3 @@ def _plots() -> Any:
     from ennui.plots import verdict
 
     return verdict
-
-
-@contextmanager
-def _canvas(axes: "Axes | None", height: float) -> Iterator[Any]:
-    """The user's Axes as they are, or new ones in ennui's style, which ends with the block."""
-    if axes is not None:
-        yield axes
-        return
-    import matplotlib.pyplot as plt
-
-    from ennui.plots import style
-
-    plt.get_backend()  # or the backend that is chosen inside the block would be forgotten
-    with plt.rc_context():
-        style.apply()
-        yield plt.subplots(figsize=(style.WIDTH, height))[1]
