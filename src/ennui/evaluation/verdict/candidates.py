@@ -78,6 +78,7 @@ def for_known_people(problem: Problem, split: Split) -> dict[str, Candidates]:
         return values - values.mean(axis=0)
 
     rival = _defaults(basis - basis[train].mean(axis=0), raw, centre(y), train, centre)
+    rival = {name: predicted + y.mean() for name, predicted in rival.items()}
     rival[LAST] = (past["last"] - past["mean"])[split.test, None]
     rival[RUNNING_MEAN] = np.zeros((len(split.test), 1))
 
