@@ -221,7 +221,9 @@ def agreement(plain: pd.DataFrame, name: str) -> str:
     elif gap.max() < SAME_AUC:
         said = f"Here {name} **has the pipeline's AUC**, to within {SAME_AUC}."
     else:
-        said = f"Here {name} **differs from the pipeline by up to {gap.max():.3f}** in AUC."
+        said = (
+            f"Here {name} **differs from the pipeline by up to {gap.max():.{DECIMALS}f}** in AUC."
+        )
     if plain["plain AUC"].isna().any():
         said += f" The folds' AUCs are withheld, as a fold has under {FEWEST_PEOPLE} people."
     return said
