@@ -7,7 +7,7 @@ stages:
     desc: A fingerprint of the code that each stage imports, on which that stage depends
     cmd: python -m ennui.stage code
     deps: [src/ennui, notebooks, requirements.txt]
-    params: [models, boosters, extra_chapters]
+    params: [models, boosters, verdict, extra_chapters]
     outs:
       - results/code: &plain {cache: false}
 
@@ -20,6 +20,17 @@ stages:
     params: [data]
     outs:
       - results/table: *plain
+
+  verdict:
+    desc: The four questions. Your own estimators under `models` are in its fingerprint.
+    cmd: python -m ennui.stage verdict
+    deps:
+      - results/code/verdict
+      - results/table
+    params: [seed, verdict]
+    outs:
+      - results/verdict: *plain
+      - reports/verdicts.csv: &kept {cache: false, persist: true}
 
   folds:
     desc: Give every row its class and its folds
@@ -151,12 +162,12 @@ stages:
     params: [shuffle, models, boosters]
     outs:
       - results/selection: *plain
-      - reports/scores.csv: &kept {cache: false, persist: true}
+      - reports/scores.csv: *kept
       - reports/auc.csv: *kept
       - reports/metrics.json: *kept
 
   evidence:
-    desc: The audit's checks, refits and tests
+    desc: The checks of the table, the leakage ablation, and comparisons of the two-class models
     cmd: python -m ennui.stage audit
     deps:
       - results/code/audit
@@ -289,6 +300,7 @@ stages:
       - results/folds.parquet
       - results/selection
       - results/table
+      - results/verdict
     params: *shown
     outs:
       - results/chapters/results: *kept
@@ -316,7 +328,8 @@ stages:
       desc: A chapter of your own. It may read any file, so the stage looks for changes every time.
       cmd: python -m ennui.stage chapters extra-${item}
       always_changed: true
-      deps: [reports/model, results/audit, results/targets]  # so that it runs after every fit
+      # So that it runs after every fit.
+      deps: [reports/model, results/audit, results/targets, results/verdict]
       outs:
         - results/chapters/extra-${item}: *kept
 
@@ -329,6 +342,7 @@ stages:
       - results/chapters
       - results/folds.parquet
       - results/table/about.json
+      - results/verdict
     params:
       - subject
       - credit

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import roc_auc_score
 
 from ennui.core.params import Folds
 from ennui.evaluation.approaches.relative import relative
@@ -11,12 +10,10 @@ from ennui.evaluation.audit import checks
 from ennui.evaluation.audit.ablation import chosen_elsewhere
 from ennui.evaluation.audit.blocks import repeated_block
 from ennui.evaluation.audit.calibration import calibration
-from ennui.evaluation.audit.own_answers import own_answers
-from ennui.evaluation.audit.permutation import circular_shifts, permutation_test
-from ennui.evaluation.folds import assign, folds_of
+from ennui.evaluation.folds import assign
 from ennui.evaluation.intervals import auc_of
 from ennui.evaluation.metrics import auc_within
-from ennui.report.two_classes import answer
+from ennui.report.model_card import answer
 
 ROWS = 600
 PERSON = np.arange(ROWS) // 20
@@ -133,43 +130,6 @@ def test_one_row_in_the_wrong_fold_is_noticed(positive, column):
     assert checks.overlap(assigned, KEYS["time"]).flagged
 
 
-def test_a_permutation_turns_each_persons_answers_round_in_time(rng):
-    table = KEYS.sample(frac=1, random_state=0, ignore_index=True)
-    place = table.groupby("person")["time"].rank().to_numpy()
-    for source in circular_shifts(table, 5, rng).T:
-        assert (table["person"].to_numpy()[source] == table["person"]).all()
-        shifts = pd.Series((place[source] - place) % 20).groupby(table["person"])
-        assert (shifts.nunique() == 1).all()
-        assert shifts.first().nunique() > 5
-
-
-def test_the_permutation_test_is_not_fooled_by_people_and_finds_a_moment_effect(rng):
-    def p(moment):
-        level = rng.normal(size=30)[PERSON]
-        x = rng.normal(size=(ROWS, 3)) + level[:, None]  # features do predict who answers high
-        y = (level + moment * x[:, 0] + rng.normal(size=ROWS) > 0).astype(int)
-        scores = [(fold, x[fold.test, 0]) for fold in folds_of(PERSON % 5, "outer")]
-        found = permutation_test(KEYS, x, y, scores, 199, rng)
-        return found["ridge_p"], found["selected_p"]
-
-    null = np.array([p(0) for _ in range(40)])
-    assert ((null <= 0.05).mean(axis=0) <= 0.125).all()
-    assert null[:, 0].mean() == pytest.approx(0.5, abs=0.12)
-    assert max(p(1)) <= 0.05
-
-
-@pytest.mark.parametrize("habit", [0, 2])
-def test_own_answers_help_only_where_people_differ(rng, habit):
-    score = rng.normal(size=ROWS)
-    positive = score + habit * rng.normal(size=30)[PERSON] + rng.normal(size=ROWS) > 0
-    tested = KEYS.assign(row=KEYS.index, fold=PERSON % 5, score=score, positive=positive)
-    found = own_answers(KEYS, tested, 6).set_index(["guess", "answers"])
-    assert (found.loc["gain", "low"] > 0).any() == bool(habit)
-    later = tested[tested["row"] % 20 >= 10].groupby("fold")
-    plain = np.mean([roc_auc_score(rows["positive"], rows["score"]) for _, rows in later])
-    assert found.loc[("both", 0), "value"] == pytest.approx(plain)
-
-
 def test_a_paired_difference_is_sharper_than_either_interval(rng, positive):
     score = rng.normal(size=ROWS) + 2 * rng.normal(size=30)[PERSON]
     worse = pd.DataFrame(
@@ -250,7 +210,7 @@ def test_a_relative_feature_never_takes_the_files_order_for_time(time, expected)
         (np.nan, np.nan, "Too little"),
     ],
 )
-def test_the_verdict_follows_the_interval(low, high, expected):
+def test_the_exported_models_verdict_follows_its_interval(low, high, expected):
     assert answer(pd.Series({"low": low, "high": high})).startswith(expected)
 
 

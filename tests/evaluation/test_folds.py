@@ -7,7 +7,7 @@ from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 from ennui.core.errors import InputError
 from ennui.core.params import Folds
-from ennui.evaluation.audit.own_answers import later_answers
+from ennui.deploy.personal import later_answers
 from ennui.evaluation.folds import assign, by_time, sample, scopes
 from ennui.evaluation.scoring import baselines, pick
 

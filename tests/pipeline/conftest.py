@@ -45,6 +45,7 @@ def in_process(tmp_path_factory):
         study = InProcess(tmp_path_factory.mktemp("study"))
         write_yaml(study.root / "params.yaml", params)
         study.save("table/rows", table)
+        study.save("table/clock", table["time"].to_frame("clock"))
         about = {"boredomapp": False, "removals": [], "encoded": {}, "self_reported": []}
         about["sources"] = {name: Source(column=name).model_dump() for name in features(table)}
         study.save_json("table/about", about | {"simulated": True, "scale": [0, 100]})

@@ -48,7 +48,7 @@ def test_it_is_searched_selected_audited_and_shown(in_process, run_cells):
         selected.loc[selected["scope"] == scope.name, "score"],
         plain.predict_proba(x.iloc[fold.test])[:, 1],
     )
-    assert study.load_json("audit/audit")["importance"][0]["feature"] == "signal"
+    assert {found["model"] for found in study.load_json("audit/audit")["differences"]} == {*ENTRIES}
     failed = study.load("models/knn/failures")["settings"].map(json.loads)
     assert {settings["n_neighbors"] for settings in failed} == {5000}
 

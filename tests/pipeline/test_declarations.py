@@ -95,11 +95,20 @@ def test_an_edit_reruns_only_the_stages_that_use_it(changed_by, tmp_path):
         "chapters-models",
         "audit",
     }
+    own = "regressors: {mine: {estimator: sklearn.linear_model.Ridge}}"
+    params.write_text(params.read_text().replace("regressors: {}", own))
+    assert changed_by("params.yaml") == {"verdict"}
 
 
 @pytest.mark.parametrize(
     ("name", "loaded"),
-    [("table", []), ("search-svm", ["svm"]), ("targets", ["svm"]), ("audit", ["knn", "tree"])],
+    [
+        ("table", []),
+        ("verdict", []),
+        ("search-svm", ["svm"]),
+        ("targets", ["svm"]),
+        ("audit", ["knn", "tree"]),
+    ],
 )
 def test_a_fingerprint_covers_what_python_really_imports(name, loaded):
     modules = code.fitting_code(Study(ROOT))[name]
@@ -173,7 +182,7 @@ class Watched:
 def test_fitting_stages_declare_the_keys_that_they_read_and_no_others(stages, in_process):
     study = in_process(simulate().table().iloc[::5].reset_index(drop=True), ["svm"], ["adaboost"])
     params = study.params
-    order = "folds targets approach1 approach2 approach3 search@svm bases boost@adaboost"
+    order = "verdict folds targets approach1 approach2 approach3 search@svm bases boost@adaboost"
     order += " scores evidence export"
     for name in order.split():
         read = set()
@@ -183,6 +192,8 @@ def test_fitting_stages_declare_the_keys_that_they_read_and_no_others(stages, in
         if "@" in name:  # a search looks up its own entry in these two
             read = read - {"models", "boosters"}
             declared = {key for key in declared if not key.endswith(name.partition("@")[2])}
+        if name == "verdict":  # its fingerprint holds the user's own entries
+            read.remove("models")
         covering = {key: [d for d in declared if f"{key}.".startswith(f"{d}.")] for key in read}
         assert {key for key, found in covering.items() if not found} <= {"jobs"}, name
         assert {d for found in covering.values() for d in found} == declared, name

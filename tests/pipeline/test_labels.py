@@ -13,8 +13,7 @@ from ennui.core.study import read_json, write_json
 from ennui.evaluation.scoring import score_one
 from ennui.pipeline.book.numbers import headline_numbers
 from ennui.plots import dots, words
-from ennui.report import latex, stored
-from ennui.report import two_classes as verdict
+from ennui.report import evidence, latex, stored
 
 ROOT = Path(__file__).parents[2]
 
@@ -30,6 +29,7 @@ def run(in_process, models, times=True):
     )
     study.prepare()
     study.fit()
+    study.stage("verdict")
     scores = pd.read_csv(study.reports / "scores.csv")
     tex = latex.macros(headline_numbers(study, scores))
     return study, scores, dict(re.findall(r"ennui(\w+)\}\{(.*)\}", tex))
@@ -63,7 +63,7 @@ def test_scores_metrics_macros_and_prose_agree(results):
             row.picked,
             row.value,
         )
-    headline, answers = words.headline(scores, words.PROTOCOLS), verdict.in_words(scores)
+    headline, answers = words.headline(scores, words.PROTOCOLS), evidence.held_out_aucs(scores)
     quoted = {
         "NewPeopleAuc": (metrics["new_people"], "auc", headline),
         "KnownPeopleAuc": (metrics["known_people"], "auc", answers),
@@ -80,7 +80,18 @@ def test_scores_metrics_macros_and_prose_agree(results):
         assert macros[f"{macro}Model"].startswith(model)
         assert ("constant" in macros[f"{macro}Model"]) == (metric in found.get("constant", {}))
         assert f"{macros[macro]} ({macros[f'{macro}Low']} to {macros[f'{macro}High']}" in prose
-        assert model in prose
+        assert model in headline
+
+
+def test_the_macros_of_the_four_questions_are_those_of_verdicts_csv(results):
+    study, _, macros = results
+    verdicts = pd.read_csv(study.reports / "verdicts.csv", index_col="question")
+    for question, row in verdicts.iterrows():
+        name = question.title().replace("_", "")
+        assert macros[f"{name}Verdict"] == row["answer"]
+        name += "Gain" if row["metric"].endswith("gain") else "Concordance"
+        quoted = [float(macros[name + end]) for end in ("", "Low", "High")]
+        assert quoted == pytest.approx(list(row[["value", "low", "high"]]), abs=0.005)
 
 
 def test_challengers_alone_and_no_times_leave_those_questions_unanswered(in_process, run_cells):
@@ -89,12 +100,14 @@ def test_challengers_alone_and_no_times_leave_those_questions_unanswered(in_proc
     assert "known_people" not in read_json(study.reports / "metrics.json")
     assert macros["ThesisAccuracy"] == macros["KnownPeopleAuc"] == "--"
     assert "thesis's models" not in words.headline(scores, words.PROTOCOLS)
-    assert "known people? **It cannot be asked.**" in verdict.in_words(scores)
+    assert macros["KnownPeopleGain"] == macros["BeyondClockRival"] == "--"
     study.stage("audit")
     comparison = run_cells("06_comparison.ipynb", study.root).text
     assert "the best of the challengers" in comparison
     assert "No model gave every row of a test fold the same score" in comparison
-    assert "Only challengers were run" in run_cells("07_audit.ipynb", study.root).text
+    audit = run_cells("07_audit.ipynb", study.root).text
+    assert "Only challengers were run" in audit
+    assert "It cannot be asked without the time" in audit
 
 
 def test_the_comparison_works_out_the_pipelines_scores_and_names_models_in_words(
@@ -122,6 +135,7 @@ def test_the_real_data_need_no_results_and_no_particular_model(run_cells, tmp_pa
     text = run_cells("real_data/real_data.ipynb", tmp_path).text
     for said in ("not run: neural network", "not run: decision tree", "and no challengers"):
         assert said in text
+    assert "beat guessing on new people?" not in text
 
 
 def test_a_constant_is_flagged_in_words_and_in_figures():

@@ -74,6 +74,7 @@ def study(in_process):
     study.fit()
     study.stage("targets")
     study.stage("audit")
+    study.stage("verdict")
     shutil.copytree(ROOT / "data/published", study.root / "data/published")
     return study
 

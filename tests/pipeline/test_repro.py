@@ -89,6 +89,15 @@ def test_every_model_approach_and_protocol_is_scored(study):
     assert scores["value"].between(scores["low"], scores["high"]).all()
 
 
+def test_the_verdict_leads_the_book(study):
+    verdicts = pd.read_csv(study / "reports" / "verdicts.csv", index_col="question")
+    assert list(verdicts["answer"]) == list(ennui.load(study).verdicts["answer"])
+    assert set(verdicts["data"]) == {"simulated"}
+    front = (study / "reports" / "index.html").read_text(encoding="utf-8")
+    marks = ["add to the clock?", "audit/verdicts.png", "Another analysis", "comparison/headline"]
+    assert sorted(marks, key=front.index) == marks
+
+
 def test_dvc_shows_the_metrics_and_the_plot(study):
     assert "new_people.auc" in call(study, "dvc", "metrics", "show")
     assert "kmeans" in call(study, "dvc", "plots", "show", "--json")
@@ -134,10 +143,10 @@ def test_every_page_is_whole_offline_and_fits_a_phone(study, own_table, page):
 
 def test_the_search_leads_to_a_section(study, page):
     page.goto((study / "reports" / "index.html").as_uri())
-    page.get_by_label("Search the book").fill("combination LOCK")
+    page.get_by_label("Search the book").fill("kendall's TAU")
     page.locator("#found a").click()
     page.wait_for_url("**/audit.html#*")
-    assert page.locator(":target").inner_text() == "Could it be chance?"
+    assert page.locator(":target").inner_text() == "Concordance"
 
 
 def test_brushing_the_rating_shows_the_same_answers_in_another_view(own_table, page):

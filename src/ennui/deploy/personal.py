@@ -5,11 +5,12 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from ennui.deploy.model import shifted
-from ennui.evaluation.audit.own_answers import later_answers
-from ennui.evaluation.folds import answer_number
+from ennui.evaluation.folds import after_gap, answer_number, has_times
 
 SPREAD = 1.0  # the standard deviation of people's shifts, in log-odds, before any answer is seen
 WIDEST, HALVINGS = 16.0, 30
+COUNTS = [1, 2, 5, 10, 20]  # of a person's first answers
+FEWEST_PEOPLE = 10  # who must have answers left to be tested on
 
 
 def shifts(person: np.ndarray, probability: np.ndarray, y: np.ndarray, people: int) -> np.ndarray:
@@ -24,6 +25,16 @@ def shifts(person: np.ndarray, probability: np.ndarray, y: np.ndarray, people: i
         step /= 2
         found += step * np.sign(surplus - found / SPREAD**2)
     return found
+
+
+def later_answers(table: pd.DataFrame, gap_hours: float) -> tuple[list[int], pd.Series]:
+    """The counts of first answers after which enough people have more, and the rows after all."""
+    if not has_times(table):
+        return [], pd.Series(False, table.index)
+    order = answer_number(table)
+    later = {count: after_gap(table, order < count, gap_hours) for count in COUNTS}
+    enough = [n for n, rows in later.items() if table["person"][rows].nunique() >= FEWEST_PEOPLE]
+    return enough, later[max(enough, default=COUNTS[-1])]
 
 
 def gains(table: pd.DataFrame, tested: pd.DataFrame, gap_hours: float) -> pd.DataFrame:

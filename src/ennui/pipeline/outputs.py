@@ -23,6 +23,7 @@ ASIDE = "set-aside"
 SUFFIXES = {".csv", ".html", ".ipynb", ".js", ".json", ".part", ".pdf", ".png", ".tex", ".tflite"}
 # What the stages of dvc.yaml write in reports/.
 OF_STAGE = {
+    "verdict": ["verdicts.csv"],
     "scores": ["scores.csv", "auc.csv", "metrics.json"],
     "deploy": ["model"],
     "book": ["chapters", "figures", "tables", "index.html", "book", "macros.tex"],

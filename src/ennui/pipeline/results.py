@@ -8,7 +8,7 @@ from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from shlex import quote
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,9 @@ from ennui.evaluation.folds import Fold, Scope, assign, sample, scopes
 from ennui.evaluation.scoring import answered, pick
 from ennui.pipeline.stages.prepared import rows_for
 from ennui.pipeline.stages.table import describe
+
+if TYPE_CHECKING:
+    from ennui.evaluation.verdict.findings import Findings
 
 SELECTED = "selected"
 KEYS = ["model", "approach", "scope"]  # which search a row is from
@@ -104,6 +107,34 @@ class StudyResults:
             return self.result("folds").rename_axis("row")
         params, rows = self.params, self.rows.rename_axis(None)
         return assign(rows, params.threshold, params.budget.folds, params.seed).rename_axis("row")
+
+    @cached_property
+    def verdicts(self) -> pd.DataFrame:
+        """A row for each of the four questions, indexed by it, as `ennui.evaluate` gives."""
+        return self.result("verdict/verdicts").set_index("question")
+
+    @cached_property
+    def effects(self) -> pd.DataFrame:
+        """Each feature's signed effect on the rating, within people and between them."""
+        return self.result("verdict/effects")
+
+    @cached_property
+    def groups(self) -> pd.DataFrame:
+        """Each group of features: its concordance `alone`, and the `loss` without it."""
+        return self.result("verdict/groups")
+
+    @cached_property
+    def people(self) -> pd.DataFrame:
+        """Each person's own concordance, under their label in `rows`. No report holds it."""
+        return self.result("verdict/people").set_index("person")
+
+    @cached_property
+    def findings(self) -> "Findings":
+        """All that the verdict found: also its own `scores`, `predictions`, `spread` and `plan`."""
+        from ennui.pipeline.findings import load_findings  # which imports XGBoost
+
+        with self._needing("verdict"):
+            return load_findings(self._study)
 
     @cached_property
     def scores(self) -> pd.DataFrame:
@@ -326,8 +357,9 @@ def load(folder: str | PathLike[str] | None = None) -> StudyResults:
             working directory lies in.
 
     Returns:
-        The study, with `rows`, `folds`, `scores`, `trials`, `winners` and `predictions` as
-        DataFrames, each winner from `model`, its data from `prepared`, and folds from `splits`.
+        The study, with `verdicts`, `rows`, `folds`, `scores`, `trials`, `winners` and
+        `predictions` as DataFrames, the rest of the verdict in `findings`, each winner from
+        `model`, its data from `prepared`, and folds from `splits`.
 
     Raises:
         InputError: The folder is not a study. A result that has not been computed raises it

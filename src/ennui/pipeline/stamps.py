@@ -56,6 +56,9 @@ def publish(study: Study, folder: Path, **notes: object) -> None:
         "subsampled": sorted(set(winners.loc[winners["sample"] > 0, "model"])),
         "credit": study.params.credit,
     }
+    if (verdicts := study.reports / "verdicts.csv").exists():
+        write_text(folder / "verdicts.csv", verdicts.read_text(encoding="utf-8"))
+        stamp["verdict"] = study.params.verdict.model_dump(mode="json")
     write_json(folder / "stamp.json", notes | stamp | conditions(study))
     if (study.results / "audit").exists():
         write_json(folder / "audit.json", study.load_json("audit/audit"))
@@ -74,7 +77,7 @@ def _binnings(study: Study) -> pd.DataFrame:
 def conditions(study: Study) -> dict[str, Any]:
     """Everything but the code that decides a study's scores."""
     params = study.params
-    unread = {"profiles", "jobs", "extra_chapters", "subject", "credit", "deployment"}
+    unread = {"profiles", "jobs", "extra_chapters", "subject", "credit", "deployment", "verdict"}
     budget = {"budget": params.budget.model_dump(mode="json")}
     chosen = params.model_dump(mode="json", exclude=unread) | budget
     return provenance(digest(study.root / params.data.path), chosen)

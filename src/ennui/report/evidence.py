@@ -71,26 +71,17 @@ def _named(found: dict[str, Any]) -> list[str]:
     )
 
 
-def over_own_rate(audit: Audit) -> str:
-    if "over_own_rate" not in audit:
-        return words.NO_LATER_ANSWERS
-    if pd.isna((gain := pd.Series(audit["over_own_rate"], dtype=float))["value"]):
-        return "The later answers are all of one class, so they have no AUC."
-    outcome = "do not show that the sensors add to it"
-    if gain["low"] > 0 or gain["high"] < 0:
-        outcome = "show that the sensors add to it" if gain["low"] > 0 else "favour the own rate"
-    return (
-        "On known people, the selected model's AUC minus that of the person's own rate is "
-        f"{words.interval(gain)}: these data {outcome}."
-    )
-
-
-def permutation(audit: Audit) -> str:
-    if not (test := audit["permutation"]):
-        return "No fold of people holds both classes, so there is nothing to test."
-    lower = 2 * min(test["ridge_p"], test["selected_p"])
-    return (
-        f"With {test['permutations']} permutations, p is {test['ridge_p']:.3f} for the refitted "
-        f"ridge model and {test['selected_p']:.3f} for the selected model. Allowing for two tests, "
-        f"the null hypothesis is {'' if lower <= 0.05 else 'not '}rejected at 5%."
+def held_out_aucs(scores: pd.DataFrame) -> str:
+    """The selected model's intervals on two classes, for a study that has no verdict."""
+    found = scores.set_index(["model", "protocol", "metric"]).sort_index()
+    rows = {
+        "On new people, the selected model": ("selected", "new_people", "auc"),
+        "Within one such person, it": ("selected", "new_people", "auc_within_person"),
+        "On known people's later answers, the selected model": ("selected", "known_people", "auc"),
+        "There, the person's own rate": ("person_mean", "known_people", "auc"),
+    }
+    return "\n".join(
+        f"- {who} has an AUC of {words.interval(found.loc[key])}."
+        for who, key in rows.items()
+        if key in found.index
     )

@@ -13,6 +13,7 @@ from ennui.plots import words
 Facts = dict[str, Any]  # what the export stage wrote
 LONGEST_NAME = 60
 MOST_NAMED = 48
+USEFUL = 0.6  # an interval that ends below this AUC rules out a model worth having
 LEFT_OUT = {
     "after_answer": "It goes without the features that can depend on when the person answered: {}. "
     "`deployment.after_answer` in `params.yaml` lists them.",
@@ -44,6 +45,13 @@ def own_scores(scores: pd.DataFrame, tested: pd.DataFrame) -> pd.DataFrame:
 
 def why_no_model(facts: Facts) -> str:
     return " ".join([f"**{NO_MODEL}**, as no feature is left for it.", *_left_out(facts)])
+
+
+def answer(auc: pd.Series) -> str:
+    """Whether the exported model beats guessing, by its own AUC's interval."""
+    if auc["low"] > 0.5:
+        return "Yes"
+    return "No" if auc["high"] < USEFUL else "Too little data to tell"
 
 
 def in_words(scores: pd.DataFrame) -> str:

@@ -10,6 +10,7 @@ import pandas as pd
 from ennui.evaluation.verdict import learners, splits
 from ennui.evaluation.verdict.effects import FALSE_DISCOVERIES
 from ennui.evaluation.verdict.findings import Findings
+from ennui.evaluation.verdict.intervals import TRUST, USUAL_COVARIANCE
 from ennui.evaluation.verdict.people import Spread
 from ennui.evaluation.verdict.plan import POWER, Plan
 from ennui.evaluation.verdict.questions import NO, NO_TIMES, QUESTIONS, SIZES, YES
@@ -151,7 +152,7 @@ def _first_few(names: Sequence[str]) -> str:
     return words.listed([*names[:MOST_NAMED], *[f"{rest:,} more"] * (rest > 0)])
 
 
-def methods(findings: Findings, subject: str, *, simulated: bool = False) -> str:
+def methods(findings: Findings, subject: str, simulated: bool = False) -> str:
     """A paragraph for a paper. It cites `references`."""
     facts, asked = findings.facts, findings.verdicts["value"].notna()
     own = f" We added our own: {words.listed(facts['estimators'])}." if facts["estimators"] else ""
@@ -165,7 +166,7 @@ def methods(findings: Findings, subject: str, *, simulated: bool = False) -> str
         f"{splits.FOLDS} folds of people (seed {facts['seed']}).",
         "The candidate models were ridge regression (plain or adaptive) on rank-normalised "
         f"features, boosted trees (XGBoost; Chen and Guestrin 2016; depth "
-        f"{learners.BOOSTING['max_depth']}, up to {learners.ROUNDS[-1]} rounds), and their "
+        f"{learners.BOOSTING['max_depth']}, at most {learners.ROUNDS[-1]} rounds), and their "
         f"average. They learnt each person's departures from their own mean rating.{own}",
         "Inner folds of the training people chose the settings and the model by squared error.",
         "To compare different people, a ridge regression on the running mean of a person's "
@@ -194,8 +195,12 @@ def methods(findings: Findings, subject: str, *, simulated: bool = False) -> str
     said += [
         "The 95% intervals are t intervals from a jackknife over people. Intervals that hold the "
         "fitted models fixed need those models to be stable (Bayle et al. 2020) and can be too "
-        "narrow (Bates, Hastie and Tibshirani 2024). For folds of people we therefore added a term "
-        "for the covariance between folds, estimated from the inner fits.",
+        "narrow (Bates, Hastie and Tibshirani 2024). For folds of people we therefore allowed for "
+        f"the covariance between folds: we added {USUAL_COVARIANCE:.0%} of the variance, and "
+        f"{TRUST:.0%} of an estimate of that covariance from the inner fits. These shares were set "
+        "in simulations.",
+        "For known people, variance that belongs to a pair of people was counted once."
+        * bool(asked["known_people"]),
         "An answer is yes if the interval lies above the rival, no if it ends below the smallest "
         f"gain that matters ({', '.join(worthwhile)}), and otherwise unclear.",
     ]
@@ -207,10 +212,10 @@ def methods(findings: Findings, subject: str, *, simulated: bool = False) -> str
         f"at a false discovery rate of {FALSE_DISCOVERIES:.0%} for each of the two (Benjamini and "
         "Hochberg 1995)."
     )
-    return " ".join(said)
+    return " ".join(filter(None, said))
 
 
-def results(findings: Findings, subject: str, *, simulated: bool = False) -> str:
+def results(findings: Findings, subject: str, simulated: bool = False) -> str:
     """A paragraph for a paper."""
     verdicts, facts = findings.verdicts, findings.facts
     said = [SIMULATED] * simulated

@@ -30,7 +30,3 @@ def _merge_personal(group: pd.Series, person: pd.Series) -> pd.Series:
         lower = min(personal.argmax(), len(personal) - 2)
         group = group.replace(*personal.index[lower : lower + 2])
     return group
-
-
-def brier(tested: pd.DataFrame) -> float:
-    return float((tested["score"] - tested["positive"]).pow(2).mean())

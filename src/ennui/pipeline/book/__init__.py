@@ -19,8 +19,7 @@ from ennui.pipeline.book.numbers import headline_numbers
 from ennui.pipeline.book.publish import LINK, copy_of, publish
 from ennui.pipeline.contents import Chapter
 from ennui.plots import style, words
-from ennui.report import latex
-from ennui.report import two_classes as verdict
+from ennui.report import latex, verdict
 
 COMPANIONS = "Companion studies"
 
@@ -71,14 +70,16 @@ def bind(study: Study) -> None:
         study.reports / "book" / "sections.js", f"const SECTIONS = {json.dumps(sections)};\n"
     )
 
-    named = words.with_names(scores)
+    named, simulated = words.with_names(scores), study.load_json("table/about")["simulated"]
+    verdicts = study.load("verdict/verdicts").set_index("question")
+    rivals = study.load_json("verdict/about")["facts"]["rivals"]
     front = templates.get_template("front.html").render(
         subject=params.subject,
         companions=[*reversed(companions.values())],  # the real chapter, where there is one
-        simulated=study.load_json("table/about")["simulated"],
-        verdict=verdict.in_words(named),
+        simulated=simulated,
+        verdict=verdict.in_words(verdicts, params.subject, rivals=rivals),
         headline=words.headline(named, words.protocols(params.shuffle, scores)),
-        provenance=words.provenance(params, study.load_json("table/about")["simulated"]),
+        provenance=words.provenance(params, simulated),
         root="",
     )
     write_text(study.reports / "index.html", front)

@@ -1,12 +1,14 @@
 """Write a fingerprint of each stage's code. A stage depends on its own, and on no source file."""
 
 import hashlib
+import json
 import pkgutil
 
 from ennui import models
 from ennui.core.checkpoint import versions
 from ennui.core.study import Study
 from ennui.core.writing import write_text
+from ennui.models.space import Settings
 from ennui.pipeline import contents, stages
 from ennui.pipeline.fingerprints import CUSTOM, fingerprint, source_files
 
@@ -36,14 +38,29 @@ def fitting_code(study: Study) -> dict[str, list[str]]:
         code[f"search-{name}"] = [*code["search"], *family, *bases]
     code["targets"] += [families["svm"]]
     code["audit"] += listed
+    code["verdict"] += [f"{CUSTOM}.adapter", f"{CUSTOM}.entries"] * bool(_own(study, "verdict"))
     return code
 
 
+def _own(study: Study, stage: str) -> dict[str, Settings]:
+    """The entries of the user's estimators that a stage fits."""
+    params = study.params
+    own = {name: entry for name, entry in params.models.items() if models.is_custom(entry)}
+    if stage == "verdict":
+        return own | params.verdict.regressors
+    return {name: entry for name, entry in own.items() if stage in (f"search-{name}", "audit")}
+
+
 def _own_code(study: Study, stage: str) -> str:
-    """A hash of the files that define the user's estimators that a stage fits."""
-    fitted = [name for name in study.params.models if stage in (f"search-{name}", "audit")]
-    sources = (models.estimator_sources(study.params.entry(name), study.root) for name in fitted)
-    texts = sorted(path.read_bytes().replace(b"\r\n", b"\n") for own in sources for path in own)
+    """A hash of the files that define those estimators.
+
+    The verdict's has their entries too, so that it need not depend on all of `models`.
+    """
+    own = _own(study, stage)
+    sources = (models.estimator_sources(entry, study.root) for entry in own.values())
+    texts = sorted(path.read_bytes().replace(b"\r\n", b"\n") for each in sources for path in each)
+    if own and stage == "verdict":
+        texts.append(json.dumps(own, default=str).encode())
     return f" {hashlib.sha256(b''.join(texts)).hexdigest()}" if texts else ""
 
 

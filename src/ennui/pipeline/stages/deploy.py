@@ -7,7 +7,6 @@ from ennui.core.writing import write_text
 from ennui.deploy.model import Description, ExportedModel, Rating, digest
 from ennui.plots import words
 from ennui.report import model_card
-from ennui.report import two_classes as verdict
 
 
 def run(study: Study) -> None:
@@ -51,7 +50,7 @@ def _described(
         options=data.shareable(),
         new_people={
             "auc": {end: None if pd.isna(value) else round(value, 4) for end, value in auc.items()},
-            "verdict": verdict.answer(auc),
+            "verdict": model_card.answer(auc),
         },
     )
     return ExportedModel(description, content)
