@@ -8,7 +8,6 @@ from sklearn.linear_model import Ridge
 import ennui
 from ennui.core.params import read_yaml, write_yaml
 from ennui.pipeline import parameters
-from ennui.pipeline.parameters import as_changes
 
 OPTIONS = {"person": "who", "rating": "stress", "time": "at", "timezone": "Asia/Seoul", "seed": 3}
 OPTIONS |= {"groups": {"where": "place", "body": "st*"}, "rivals": ["shift"]}
@@ -36,7 +35,7 @@ def study(in_process, table, tmp_path_factory):
         read_yaml(study.root / "params.yaml"),
     )
     table.to_csv(source, index=False)
-    changes = as_changes(OPTIONS | {"models": ["logistic", Ridge()], "profile": "quick", "jobs": 1})
+    changes = parameters.as_changes(OPTIONS | {"models": ["logistic", Ridge()], "profile": "quick", "jobs": 1})
     params, _ = parameters.resolve_params(source.with_name("new"), source, changes)
     params["data"]["path"], params["profiles"] = str(source), small["profiles"]
     write_yaml(study.root / "params.yaml", params)

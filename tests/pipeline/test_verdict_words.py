@@ -85,7 +85,7 @@ def test_a_pure_trend_is_no_success():
     findings = evaluate_table(table_of())
     said = verdict.in_words(findings.verdicts, "stress", simulated=True)
     assert findings.verdicts.loc["within_person", "answer"] == "yes"
-    assert "does not show that the sensors detect stress: the clock may explain" in said
+    assert "does not show that the sensors detect stress in new people: the clock may explain" in said
     assert said.startswith("The data are simulated")
     cited = re.findall(r"- (\w+),.*\((\d{4})\)\.", verdict.references())
     assert len(cited) == 5
@@ -102,7 +102,7 @@ def test_a_pure_trend_is_no_success():
         (lambda t: t.assign(time=pd.NaT), {"rivals": [HOSTILE]}, "add to the rival columns?"),
         (lambda t: t.assign(rating=t["person"].astype(float)), {}, "fewer than five people"),
         (
-            lambda t: t.groupby("person").head(1),
+            lambda t: t.groupby("person").head(2),
             {"groups": {HOSTILE: ["noise"]}},
             "too few answers",
         ),

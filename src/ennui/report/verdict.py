@@ -72,7 +72,8 @@ def digits(row: pd.Series) -> int:
 
     def reading(value: float, low: float, high: float) -> tuple[object, ...]:
         sides = low > start, low < start - ROUNDING, high > start + ROUNDING
-        return *sides, high - start < worthwhile, low > start and _size(value - start)
+        matters = high - start < worthwhile, high - start > worthwhile + ROUNDING
+        return *sides, *matters, low > start and _size(value - start)
 
     ends = [float(row[end]) for end in ("value", "low", "high")]
     fewest = 2 if start else 3
@@ -122,15 +123,15 @@ def together(verdicts: pd.DataFrame, subject: str, *, rivals: Sequence[str] = ()
     new, within, beyond, known = verdicts.loc[list(QUESTIONS), "answer"]
     asked, timed, subject = verdicts["value"].notna(), _timed(verdicts), words.text(subject)
     rival = rival_name("beyond_clock", timed, bool(rivals))
-    follow = f"follow a person's {subject} from moment to moment"
+    follow = f"follow a person's {subject} ratings from moment to moment"
     if within == YES and beyond == YES:
         size = verdicts.loc["beyond_clock", "size"]
         found = f"The sensors {follow}, with a {size} gain over {rival}"
         found += " (without times, a trend or a daily rhythm may still explain it)" * (not timed)
     elif within == YES and asked["beyond_clock"]:
         found = (
-            f"This does not show that the sensors detect {subject}: {rival} may explain what the "
-            "model finds within a person"
+            f"This does not show that the sensors detect {subject} in new people: {rival} may "
+            "explain what the model finds within a person"
         )
     elif within == YES:
         found = f"The model can {follow}, but without times a trend or a rhythm may explain it"
@@ -168,6 +169,8 @@ def methods(findings: Findings, subject: str, simulated: bool = False) -> str:
         f"features, boosted trees (XGBoost; Chen and Guestrin 2016; depth "
         f"{learners.BOOSTING['max_depth']}, at most {learners.ROUNDS[-1]} rounds), and their "
         f"average. They learnt each person's departures from their own mean rating.{own}",
+        f"The ridge regression also got up to {learners.MOST_PRODUCTS} squares and products of its "
+        "columns, if they passed a Bonferroni-corrected score test on the training rows.",
         "Inner folds of the training people chose the settings and the model by squared error.",
         "To compare different people, a ridge regression on the running mean of a person's "
         "features added their level. No prediction for a new person used any of their ratings.",
@@ -268,7 +271,7 @@ def on_effects(effects: pd.DataFrame) -> str:
         clearest = f" The clearest: {'; '.join(named)}." if named else ""
         said.append(
             f"{level.capitalize()} people, {len(found) or 'none'} of "
-            f"{words.count(len(own), 'tested feature')} went with the rating.{clearest}"
+            f"{words.count(len(own), 'tested feature')} clearly went with the rating.{clearest}"
             if len(own)
             else f"No feature could be tested {level} people."
         )
