@@ -35,7 +35,9 @@ def study(in_process, table, tmp_path_factory):
         read_yaml(study.root / "params.yaml"),
     )
     table.to_csv(source, index=False)
-    changes = parameters.as_changes(OPTIONS | {"models": ["logistic", Ridge()], "profile": "quick", "jobs": 1})
+    changes = parameters.as_changes(
+        OPTIONS | {"models": ["logistic", Ridge()], "profile": "quick", "jobs": 1}
+    )
     params, _ = parameters.resolve_params(source.with_name("new"), source, changes)
     params["data"]["path"], params["profiles"] = str(source), small["profiles"]
     write_yaml(study.root / "params.yaml", params)

@@ -85,7 +85,9 @@ def test_a_pure_trend_is_no_success():
     findings = evaluate_table(table_of())
     said = verdict.in_words(findings.verdicts, "stress", simulated=True)
     assert findings.verdicts.loc["within_person", "answer"] == "yes"
-    assert "does not show that the sensors detect stress in new people: the clock may explain" in said
+    assert (
+        "does not show that the sensors detect stress in new people: the clock may explain" in said
+    )
     assert said.startswith("The data are simulated")
     cited = re.findall(r"- (\w+),.*\((\d{4})\)\.", verdict.references())
     assert len(cited) == 5

@@ -4,7 +4,7 @@ import pandas as pd
 
 from ennui.core.study import Study
 from ennui.plots import words
-from ennui.plots.verdict import guessing
+from ennui.plots.verdict_words import guessing
 from ennui.report.verdict import digits
 
 ENDS = {"value": "", "low": " low", "high": " high"}
