@@ -184,7 +184,6 @@ stages:
       - approaches
       - models
       - boosters
-      - profiles.${profile}.folds
       - profiles.${profile}.imputation
       - profiles.${profile}.selection
       - profiles.${profile}.quadratic_rows

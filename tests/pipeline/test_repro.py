@@ -260,6 +260,7 @@ def test_a_users_table_is_scored_and_is_not_called_simulated(own_table):
     assert "detect tense" in front
     for page in own_table.glob("reports/**/*.html"):
         prose = re.sub(r'src="data:[^"]+"', "", page.read_text(encoding="utf-8"))
+        prose = prose.replace('<span class="n">simulated</span>', "")  # the code's study.simulated
         assert not re.search("(?i)simulated|bored|7654", prose), page
 
 

@@ -32,7 +32,7 @@ def headline_numbers(study: Study, scores: pd.DataFrame) -> dict[str, object]:
 
 
 def _of_verdicts(verdicts: pd.DataFrame) -> dict[str, str]:
-    numbers = {}
+    numbers: dict[str, str] = {}
     for question, row in verdicts.iterrows():
         name, decimals = question.replace("_", " "), digits(row)
         measure = "concordance" if guessing(question) else "gain"
@@ -49,7 +49,8 @@ def _of_two_classes(scores: pd.DataFrame) -> dict[str, str]:
     on_rows = words.steps(scores).loc[["thesis", "thesis_unshuffled"]]
     aucs = pd.concat([nested, on_rows.set_axis(["shuffled", "unshuffled"])])
     pick = words.thesis_pick(scores).reindex(list(OF_PICK))
-    quoted, numbers = pd.concat([aucs.add_suffix(" auc", axis=0), pick.rename(OF_PICK)]), {}
+    quoted = pd.concat([aucs.add_suffix(" auc", axis=0), pick.rename(OF_PICK)])
+    numbers: dict[str, str] = {}
     for name, score in quoted.iterrows():
         numbers |= {f"{name}{end}": _number(score[column], 2) for column, end in ENDS.items()}
         scored = pd.notna(score["model"])
