@@ -205,8 +205,8 @@ def test_forced_stages_write_the_same_bytes_with_another_number_of_workers(study
     params.write_text(re.sub(r"(?m)^jobs: 1", "jobs: 2", params.read_text()))
     forced = ["approach3", "search@tree", "search@ann", "model_chapters"]
     assert repro(study, "--force", "--single-item", *forced) == forced
+    assert repro(study) == ["book"]  # as the chapters' record has the new params.yaml
     assert reports(study) == before
-    assert repro(study) == []
 
 
 def test_a_change_in_the_installed_code_reruns_what_uses_it(own_table, tmp_path, monkeypatch):

@@ -12,13 +12,12 @@ from typing import Any
 
 from ennui.core.errors import InputError
 from ennui.core.params import read_yaml, yaml_bytes
-from ennui.core.study import MANIFEST, input_files, read_json, write_json
+from ennui.core.study import FORMAT, MANIFEST, input_files, read_json, write_json
 from ennui.core.template import TEMPLATE
 from ennui.core.writing import write_whole
 from ennui.data.formats.files import kind, packing
 from ennui.data.formats.loading import LOADERS
 
-FORMAT = 3
 logger = logging.getLogger("ennui")
 LOCK, INPUT = ".ennui.lock", "input/"
 COPIED = [

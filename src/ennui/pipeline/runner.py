@@ -72,7 +72,7 @@ def _pass_on_stderr(notebook: nbformat.NotebookNode, name: str) -> None:
             if line.startswith(WARNING):
                 logger.warning("Warning in %s: %s", name, line.removeprefix(WARNING))
             else:
-                print(line, file=sys.stderr)
+                sys.stderr.write(f"{line}\n")
 
 
 def as_text(notebook: nbformat.NotebookNode) -> str:

@@ -164,7 +164,7 @@ def methods(findings: Findings, subject: str, simulated: bool = False) -> str:
         f"We predicted {facts['answers']:,} {'simulated ' * simulated}ratings of "
         f"{words.text(subject)} by {facts['people']:,} people from "
         f"{words.count(facts['features'], 'feature')}, by nested cross-validation in "
-        f"{splits.FOLDS} folds of people (seed {facts['seed']}).",
+        f"{min(splits.FOLDS, facts['people'])} folds of people (seed {facts['seed']}).",
         "The candidate models were ridge regression (plain or adaptive) on rank-normalised "
         f"features, boosted trees (XGBoost; Chen and Guestrin 2016; depth "
         f"{learners.BOOSTING['max_depth']}, at most {learners.ROUNDS[-1]} rounds), and their "

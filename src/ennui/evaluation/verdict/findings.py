@@ -26,6 +26,7 @@ from ennui.evaluation.verdict.nested import BOTH, PREDICTED, SELECTED, TOTAL, He
 from ennui.evaluation.verdict.plan import Plan, independent_features
 from ennui.evaluation.verdict.questions import KNOWN, NAMES, NEW, QUESTIONS, YES, Scorer
 
+FEWEST_SCORED = 4  # people, as in a study on `quick`. They get scores, but no interval.
 ALONE, WITHOUT = "alone: ", "without: "
 
 
@@ -85,8 +86,8 @@ def evaluate_table(
 
 def cross_validate(problem: Problem, seed: int, jobs: int = 1) -> dict[str, HeldOut]:
     answers = problem.answers
-    if answers.people < splits.FOLDS:
-        raise InputError(f"A verdict needs {splits.FOLDS} people, and there are {answers.people}.")
+    if answers.people < FEWEST_SCORED:
+        raise InputError(f"There are only {answers.people} people, and a verdict needs five.")
     if answers.sensors.empty:
         raise InputError("Every feature is among the rivals, so there is no sensor to judge.")
     found = {NEW: nested.on_new_people(problem, splits.of_people(answers, seed), jobs)}

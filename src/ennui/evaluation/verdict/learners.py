@@ -1,5 +1,6 @@
 """The models. Each is fitted once, and predicts with every setting that tuning may choose."""
 
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -60,7 +61,11 @@ def with_products(x: np.ndarray, y: np.ndarray, train: np.ndarray) -> np.ndarray
 def boosted_trees(x: np.ndarray, y: np.ndarray, new: np.ndarray) -> np.ndarray:
     """A column of predictions for each number of rounds. `y` is centred."""
     spread = y.std() or 1
-    data = xgboost.QuantileDMatrix(x, y / spread, max_bin=BOOSTING["max_bin"], nthread=1)
+    binned = partial(xgboost.QuantileDMatrix, max_bin=BOOSTING["max_bin"], nthread=1)
+    # On a large table, finding the bins would take longer than boosting. A sample finds them too.
+    data = binned(
+        x, y / spread, ref=binned(x[::step]) if (step := len(x) // FEW_ROWS) > 1 else None
+    )
     booster, new = xgboost.Booster(BOOSTING, [data]), np.ascontiguousarray(new, np.float32)
     rounds = ROUNDS.clip(max=ROUNDS[-2 if len(x) < FEW_ROWS else -1]).tolist()
     for number in range(rounds[-1]):

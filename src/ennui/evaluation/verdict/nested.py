@@ -20,7 +20,7 @@ from ennui.evaluation.verdict.candidates import (
     Candidates,
     Problem,
 )
-from ennui.evaluation.verdict.splits import FOLDS, OuterFold, Split
+from ennui.evaluation.verdict.splits import OuterFold, Split
 from ennui.evaluation.verdict.tuner import Fits, Predictor, Tuner
 
 SELECTED, BOTH, USUAL = "selected", "sensors_and_rival", "usual_rating"
@@ -47,7 +47,7 @@ class HeldOut:
             if split is fold.split:
                 self.outer.setdefault(name, np.full(size, np.nan))[split.test] = values
             else:
-                table = self.inner.setdefault(name, np.full((size, FOLDS), np.nan))
+                table = self.inner.setdefault(name, np.full((size, len(fold.inner) + 1), np.nan))
                 table[split.test[own], self.fold[split.test[~own][0]]] = values[own]
 
 

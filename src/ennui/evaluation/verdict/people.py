@@ -51,7 +51,8 @@ def spread(answers: Answers, score: np.ndarray) -> Spread:
     unbiased = 1 - leaving_out(weight**2) / w**2
     shared = (ab / w - a * b / w**2) / unbiased
     error = margin(jackknife_variance(shared[:-1]), weight)
-    between, low, high = np.sqrt((shared[-1] + np.array([0, -error, error])).clip(0))
+    variance = max(0, shared[-1])  # a negative estimate must not pull the upper end down to 0
+    between, low, high = np.sqrt((variance + np.array([0, -error, error])).clip(0))
     noise = np.average(count[both] * (first - second) ** 2 / 4, weights=weight)
     if not noise:  # every half scores alike, as when no sensor varies within a person
         return Spread(*[np.nan] * 4)

@@ -10,7 +10,7 @@ from ennui.data.groups import resolve_groups
 from ennui.data.table import Reading, features
 from ennui.evaluation.verdict.findings import Findings, evaluate_table
 
-MOST_VALUES = 20_000_000  # of features. Every thread holds several copies.
+MOST_VALUES = 100_000_000  # of features, in all threads together. Each holds several copies.
 
 
 def evaluate_reading(
@@ -42,5 +42,5 @@ def evaluate_reading(
         rivals=rival_features,
         estimators=adapted,
         seed=seed,
-        jobs=jobs or joblib.cpu_count(),
+        jobs=min(jobs or joblib.cpu_count(), MOST_VALUES // max(1, rows * width)),
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from ennui.evaluation.verdict.answers import Answers
 
-FOLDS = 5
+FOLDS = 5  # of people, or one for each if they are fewer
 BLOCKS = 6  # of time. The first only trains, the second also tunes, and the rest are tested.
 FEWEST_EARLIER = 3  # answers, for a person to count as known
 FEWEST_ROWS = 10  # to train a forecast on
@@ -29,16 +29,17 @@ class OuterFold:
 
 def of_people(answers: Answers, seed: int) -> list[OuterFold]:
     """A fold's inner folds are the other outer folds, so that two folds share each inner fit."""
-    fold = (np.random.default_rng(seed).permutation(answers.people) % FOLDS)[answers.person]
+    count = min(FOLDS, answers.people)
+    fold = (np.random.default_rng(seed).permutation(answers.people) % count)[answers.person]
 
     def without(*folds: int) -> Split:
         held_out = np.isin(fold, folds)
         return Split(np.flatnonzero(~held_out), np.flatnonzero(held_out))
 
-    inner = {pair: without(*pair) for pair in combinations(range(FOLDS), 2)}
+    inner = {pair: without(*pair) for pair in combinations(range(count), 2)}
     return [
         OuterFold(without(number), [split for pair, split in inner.items() if number in pair])
-        for number in range(FOLDS)
+        for number in range(count)
     ]
 
 

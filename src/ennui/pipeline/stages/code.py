@@ -6,7 +6,8 @@ import pkgutil
 
 from ennui import models
 from ennui.core.checkpoint import versions
-from ennui.core.study import Study
+from ennui.core.errors import InputError
+from ennui.core.study import FORMAT, MANIFEST, Study, read_json
 from ennui.core.writing import write_text
 from ennui.models.space import Settings
 from ennui.pipeline import contents, stages
@@ -14,6 +15,8 @@ from ennui.pipeline.fingerprints import CUSTOM, fingerprint, source_files
 
 
 def run(study: Study) -> None:
+    if (manifest := study.root / MANIFEST).exists() and read_json(manifest)["format"] < FORMAT:
+        raise InputError("An earlier ennui made this study. Upgrade it with: ennui run --out .")
     libraries = sorted((name.removesuffix("-cpu"), number) for name, number in versions().items())
     for name, modules in fitting_code(study).items():
         used = f"{fingerprint(*modules)} {libraries}{_own_code(study, name)}"
