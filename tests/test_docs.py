@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib import rc_context
 from typer.main import get_command
 from typer.testing import CliRunner
 
@@ -115,6 +116,7 @@ def topology():
 
 
 # What a page's examples take for granted: each writes the files, and returns any variables.
+NEED_A_STUDY = ["library.md", "notebooks.md"]  # the first makes it
 GIVEN = {
     "anxiety.md": anxiety,
     "fdcn.md": fdcn,
@@ -131,7 +133,7 @@ def run_page(name, variables):
         exec(compile(brief, f"{name}, example {number}", "exec"), variables)
 
 
-@pytest.mark.parametrize("name", [n for n in EXAMPLES if EXAMPLES[n] and n != "library.md"])
+@pytest.mark.parametrize("name", [n for n in EXAMPLES if EXAMPLES[n] and n not in NEED_A_STUDY])
 def test_a_pages_examples_run(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(project, "repro", scores_in_process)
@@ -143,7 +145,9 @@ def home(tmp_path_factory):
     """The folder in which library.md's examples have made `my-study`."""
     with chdir(folder := tmp_path_factory.mktemp("home")), pytest.MonkeyPatch.context() as patch:
         patch.setattr(project, "repro", scores_in_process)
-        run_page("library.md", {"table": answers()})
+        with rc_context({"backend": "agg"}):
+            for name in NEED_A_STUDY:
+                run_page(name, {"table": answers()})
     return folder
 
 

@@ -323,7 +323,16 @@ def test_an_awkward_table_gets_an_interval_or_a_reason_for_each_question(name):
 
 
 def test_too_few_people_or_no_sensor_is_refused(table):
-    with pytest.raises(InputError, match="needs 5 people"):
-        evaluate_table(cohort(people=4))
+    with pytest.raises(InputError, match="only 3 people"):
+        evaluate_table(cohort(people=3))
+    assert evaluate_table(cohort(people=4)).verdicts["low"].isna().all()
     with pytest.raises(InputError, match="no sensor"):
         evaluate_table(table, rivals=["x0", "x1", "x2"])
+
+
+def test_gaps_do_not_shrink_the_effect_of_a_feature_that_follows_the_clock():
+    rng, table = np.random.default_rng(0), cohort(people=40)[["person", "time", "rating"]]
+    rhythm, own = 3 * np.sin(table["time"].dt.hour / 2), rng.normal(size=len(table))
+    sensor = (rhythm + own).mask(rng.random(len(table)) < 0.5)
+    found = effects(Answers.of(table.assign(rating=own + 2 * rhythm, sensor=sensor)))
+    assert found["value"].iloc[0] == pytest.approx(sensor.std(), rel=0.12)  # a slope of 1

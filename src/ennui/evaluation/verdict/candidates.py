@@ -112,8 +112,8 @@ def rival_columns(
 ) -> tuple[np.ndarray, np.ndarray]:
     """For the linear model, and for the trees."""
     given, clock = answers.rivals.to_numpy()[rows], design.clock(answers)[rows]
-    scaled = np.nan_to_num(design.normal_scores(given, train))
-    basis = np.hstack([design.clock_basis(clock, train), scaled, np.abs(scaled) / 2])
+    bent = [design.ramps(column, train) for column in design.normal_scores(given, train).T]
+    basis = np.nan_to_num(np.hstack([design.clock_basis(clock, train), *bent]))
     return basis, np.hstack([clock, given])
 
 

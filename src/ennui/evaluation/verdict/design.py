@@ -47,19 +47,20 @@ def clock_basis(parts: np.ndarray, train: np.ndarray) -> np.ndarray:
     """
     hour, weekday, *days = parts.T
     waves = [wave(hour * n * np.pi / 12) / n for n in (1, 2, 3) for wave in (np.sin, np.cos)]
-    steps = [hour[:, None] // 1 == np.arange(24), weekday[:, None] == np.arange(7)]
-    trends = [_trend(day, train) for day in days]
-    return np.nan_to_num(np.column_stack([*waves, 1.5 * (weekday >= 5), *steps, *trends]))
+    hours, weekend = hour[:, None] // 1 == np.arange(24), weekday[:, None] >= 5
+    steps = [hours, 0.5 * hours * weekend, 1.5 * weekend, weekday[:, None] == np.arange(7)]
+    return np.nan_to_num(np.column_stack([*waves, *steps, *(ramps(day, train) for day in days)]))
 
 
-def _trend(day: np.ndarray, train: np.ndarray) -> np.ndarray:
-    known = day[train][np.isfinite(day[train])]
+def ramps(values: np.ndarray, train: np.ndarray) -> np.ndarray:
+    """A straight line, and pieces that let it bend at quantiles. Neither is extrapolated."""
+    known = values[train][np.isfinite(values[train])]
     if not len(known) or known.min() == known.max():
-        return np.zeros((len(day), 0))
+        return np.zeros((len(values), 0))
     knots = np.unique(np.quantile(known, np.linspace(0, 1, RAMPS + 1)))
-    ramps = ((day[:, None] - knots[:-1]) / np.diff(knots)).clip(0, 1)
-    line = (day.clip(*knots[[0, -1]]) - known.mean()) / known.std()  # never extrapolated
-    return np.column_stack([line, ramps - np.nanmean(ramps[train], axis=0)])
+    pieces = ((values[:, None] - knots[:-1]) / np.diff(knots)).clip(0, 1)
+    line = (values.clip(*knots[[0, -1]]) - known.mean()) / known.std()
+    return np.column_stack([line, pieces - np.nanmean(pieces[train], axis=0)])
 
 
 def history(answers: Answers, past: dict[str, np.ndarray]) -> np.ndarray:

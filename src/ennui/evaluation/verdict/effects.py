@@ -11,6 +11,7 @@ from ennui.evaluation.verdict.intervals import degrees_of_freedom, margin
 from ennui.evaluation.verdict.metrics import leaving_out
 
 FALSE_DISCOVERIES = 0.05
+PROJECTIONS = 15
 LEAST_LEFT = 0.01  # of a feature's variance within people, once the clock is regressed out
 
 
@@ -39,14 +40,20 @@ def _within(answers: Answers, x: np.ndarray) -> pd.DataFrame:
     basis = person_centred(rival_columns(answers, every, every >= 0)[0], person)
     x, y = centred(x), person_centred(answers.rating, person)
     before = (x**2).sum(axis=0)
-    x, y = (v - basis @ np.linalg.lstsq(basis, v, rcond=1e-8)[0] for v in (x, y))
-    x, y = centred(x), centred(y[:, None])
+    left_singular, singular, _ = np.linalg.svd(basis, full_matrices=False)
+    basis = left_singular[:, singular > 1e-8 * singular.max()]
+    y = centred((y - basis @ (basis.T @ y))[:, None])
+    # Alternating projections: the regression of each feature on only the rows that have it.
+    for _ in range(1 if known.all() else PROJECTIONS):
+        x = centred(x - basis @ (basis.T @ x))
     readings = answers.sensors.groupby(person)
     varies = np.array(readings.max() > readings.min())
     squares = person_sums(x**2, person)
     varies &= (before > 1e-9) & (squares.sum(axis=0) > LEAST_LEFT * before)
     slopes = _ratio(leaving_out(person_sums(x * y, person) * varies), leaving_out(squares * varies))
-    return _table(slopes, squares * varies)
+    free = len(person) - answers.people
+    left = max(1, free - basis.shape[1])  # once the clock is fitted
+    return _table(slopes, squares * varies, inflation=free / left)
 
 
 def _between(answers: Answers, x: np.ndarray) -> pd.DataFrame:
@@ -59,18 +66,25 @@ def _between(answers: Answers, x: np.ndarray) -> pd.DataFrame:
         for values in (x, (answers.rating - answers.rating.mean())[:, None])
     )
     w, wx, wy, wxx, wxy = (leaving_out(weight * each) for each in (1, x, y, x * x, x * y))
-    return _table(_ratio(w * wxy - wx * wy, w * wxx - wx**2), weight)
+    xx, yy = w * wxx - wx**2, w[-1] * (weight * y * y).sum(axis=0) - wy[-1] ** 2
+    slopes, people = _ratio(w * wxy - wx * wy, xx), np.count_nonzero(weight, axis=0)
+    # Among many features, some jackknife is too small by luck: least squares' variance is a floor.
+    least = (_ratio(yy, xx[-1]) - slopes[-1] ** 2) / (people - 2).clip(1)
+    return _table(slopes, weight, least=least)
 
 
 def _ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
     return top / np.where(bottom > 1e-9, bottom, np.nan)
 
 
-def _table(slopes: np.ndarray, weights: np.ndarray) -> pd.DataFrame:
+def _table(
+    slopes: np.ndarray, weights: np.ndarray, inflation: float = 1, least: np.ndarray | float = 0
+) -> pd.DataFrame:
     """From each feature's slope without each person in turn, and then with all."""
     informs, value = weights > 0, slopes[-1]
     people = informs.sum(axis=0)
     variance = (people - 1) / people.clip(1) * ((slopes[:-1] - value) ** 2 * informs).sum(axis=0)
+    variance = np.maximum(inflation * variance, least)
     spread, error = margin(variance, weights), np.sqrt(variance).clip(1e-300)
     p = 2 * stdtr(degrees_of_freedom(weights), -np.abs(value) / error)
     q, tested = np.full(len(p), np.nan), np.isfinite(p)

@@ -1,5 +1,6 @@
 """The verdict on a table as it was read, with groups and rivals given as the user's patterns."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -8,9 +9,11 @@ import joblib
 from ennui.core.errors import InputError
 from ennui.data.groups import resolve_groups
 from ennui.data.table import Reading, features
+from ennui.data.times import dates_only
 from ennui.evaluation.verdict.findings import Findings, evaluate_table
 
 MOST_VALUES = 100_000_000  # of features, in all threads together. Each holds several copies.
+logger = logging.getLogger("ennui")
 
 
 def evaluate_reading(
@@ -30,6 +33,11 @@ def evaluate_reading(
             f"{MOST_VALUES:,} values. Keep fewer columns, with --features or --drop."
         )
     members, rival_features = resolve_groups(reading, groups or {}, rivals)
+    if dates_only(reading.local_times):
+        logger.info(
+            "The times are dates alone, so the clock has no hour. If a column has the time of day, "
+            "give it with --time and the dates with --date, or name it with --rival."
+        )
     adapted = {}
     if estimators:
         from ennui.evaluation.verdict.estimators import adapt
