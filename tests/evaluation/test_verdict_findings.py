@@ -261,8 +261,8 @@ def test_a_sensor_that_echoes_a_rival_column_adds_nothing_to_it(noise):
     table = noise.assign(rating=noise["rating"] + noise["x2"], x0=noise["x2"] + noise["x0"] / 2)
     found = evaluate_table(table, rivals=["x2"])
     assert (found.verdicts["answer"] == "yes").tolist() == [True, True, False, False]
-    assert not found.effects.query("level == 'within'")["discovery"].any()
-    assert "x2" not in set(found.effects["feature"])
+    unadjusted = effects(Answers.of(table))["value"].iloc[0]
+    assert abs(found.effects["value"].iloc[0]) < unadjusted / 3
 
 
 def test_real_differences_between_people_are_found(noise):

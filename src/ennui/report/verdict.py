@@ -41,7 +41,9 @@ def in_words(
     """The four answers as a list, and what they mean together. `rivals` are the user's columns."""
     lines = [f"- {answered(verdicts, name, subject, rivals=rivals)}" for name in QUESTIONS]
     closing = f"**{together(verdicts, subject, rivals=rivals)}**"
-    named = [f"Your rival columns: {_first_few(rivals)}."] if rivals else []
+    named = (
+        [f"Your rival columns, in the last two questions: {_first_few(rivals)}."] if rivals else []
+    )
     return "\n\n".join([*[SIMULATED] * simulated, "\n".join(lines), *named, closing])
 
 
@@ -157,14 +159,16 @@ def methods(findings: Findings, subject: str, simulated: bool = False) -> str:
     """A paragraph for a paper. It cites `references`."""
     facts, asked = findings.facts, findings.verdicts["value"].notna()
     own = f" We added our own: {words.listed(facts['estimators'])}." if facts["estimators"] else ""
-    clock = ["the hour, the weekday, the day of the person's study and the date"] * facts["timed"]
+    hour = "the hour, " * facts["has_hours"]
+    clock = [f"{hour}the weekday, the day of the person's study and the date"] * facts["timed"]
     rival = ", and on ".join(clock + ([_first_few(facts["rivals"])] if facts["rivals"] else []))
     worthwhile = [f"{TITLES[name]} {QUESTIONS[name].worthwhile:g}" for name in asked[asked].index]
     said = [
         f"We predicted {facts['answers']:,} {'simulated ' * simulated}ratings of "
         f"{words.text(subject)} by {facts['people']:,} people from "
         f"{words.count(facts['features'], 'feature')}, by nested cross-validation in "
-        f"{min(splits.FOLDS, facts['people'])} folds of people (seed {facts['seed']}).",
+        f"{min(splits.FOLDS, facts['people'])} folds of people "
+        f"(ennui {facts['version']}, seed {facts['seed']}).",
         "The candidate models were ridge regression (plain or adaptive) on rank-normalised "
         f"features, boosted trees (XGBoost; Chen and Guestrin 2016; depth "
         f"{learners.BOOSTING['max_depth']}, at most {learners.ROUNDS[-1]} rounds), and their "
@@ -227,13 +231,14 @@ def results(findings: Findings, subject: str, simulated: bool = False) -> str:
         where = {
             "new_people": "On new people",
             "within_person": "Within a new person",
-            "beyond_clock": f"There, against {rival}",
+            "beyond_clock": f"Within a new person and against {rival}",
             "known_people": f"On known people's later answers, against {rival}",
         }[name]
-        said += [f"{where}, the concordance was {_score(row)}.", f"Verdict: {answer(row)}."]
+        said.append(f"{where}, the concordance was {_score(row)}, so the answer is {answer(row)}.")
         said.append(_limits(row))
     said += [
         together(verdicts, subject, rivals=facts["rivals"]),
+        on_self_reports(facts["self_reported"]),
         on_errors(findings.scores),
         on_effects(findings.effects),
         on_groups(findings.groups),
@@ -245,6 +250,15 @@ def results(findings: Findings, subject: str, simulated: bool = False) -> str:
 
 def references() -> str:
     return "\n".join(f"- {reference}" for reference in REFERENCES)
+
+
+def on_self_reports(features: Sequence[str]) -> str:
+    if not features:
+        return ""
+    return (
+        f"Among the features counted as sensors, {_first_few(features)} may be self-reported, and "
+        "would then flatter the model."
+    )
 
 
 def on_errors(scores: pd.DataFrame) -> str:
@@ -275,7 +289,7 @@ def on_effects(effects: pd.DataFrame) -> str:
             if len(own)
             else f"No feature could be tested {level} people."
         )
-    unit = "Slopes are in points of the rating for each standard deviation of the feature."
+    unit = "Slopes are in points of the rating per standard deviation of all the feature's values."
     return " ".join(said + [unit] * bool(effects["discovery"].any()))
 
 
@@ -295,7 +309,8 @@ def on_groups(groups: pd.DataFrame) -> str:
     return (
         f"Of {words.count(groups['group'].nunique(), 'group')} of features, "
         f"{words.listed(alone or ['none'])} beat guessing within a person when used alone, and "
-        f"leaving one out clearly lowered the concordance for {words.listed(needed or ['none'])}."
+        f"leaving one out clearly lowered the concordance for {words.listed(needed or ['none'])}. "
+        "These tests are not corrected for the number of groups."
     )
 
 
@@ -320,5 +335,6 @@ def on_plan(plan: Plan) -> str:
     people = "over 5,000" if pd.isna(needed) else f"about {needed:,}"
     return (
         f"If the true concordance within a person is {plan.concordance:.2f} at this study's size, "
-        f"a next study needs {people} people with {each:,} answers each for {POWER:.0%} power."
+        f"a next study needs {people} people with {each:,} answers each for {POWER:.0%} power "
+        "against guessing. Beating the clock may take more."
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from importlib.metadata import version
 from typing import Any
 
 import numpy as np
@@ -50,10 +51,11 @@ def evaluate_table(
     groups: Mapping[str, Sequence[str]] | None = None,
     rivals: Sequence[str] = (),
     estimators: Mapping[str, Estimator] | None = None,
+    self_reported: Sequence[str] = (),
     seed: int = 0,
     jobs: int = 1,
 ) -> Findings:
-    """`table` is as in `ennui.data.table`. `groups` and `rivals` name its features."""
+    """`table` is as in `ennui.data.table`. The sequences name its features."""
     answers, groups, estimators = Answers.of(table, clock, rivals), groups or {}, estimators or {}
     problem = Problem(answers, estimators, _subsets(answers, groups))
     held_out = cross_validate(problem, seed, jobs)
@@ -76,6 +78,9 @@ def evaluate_table(
                 "features": answers.sensors.shape[1],
                 "ratings": int(table["rating"].nunique()),
                 "timed": answers.timed,
+                "has_hours": bool((answers.local_day % 1 > 0).any()),
+                "self_reported": [name for name in self_reported if name in answers.sensors],
+                "version": version("ennui"),
                 "rivals": list(rivals),
                 "estimators": list(estimators),
                 "later_answers": int((held_out[KNOWN].fold >= 0).sum()) if KNOWN in held_out else 0,

@@ -97,10 +97,12 @@ class Scorer:
         found = (own - other).interval((-1, 1)) if other else own.interval((0, 1))
         value, low, high = (found[end] - (0 if rival else 0.5) for end in ("value", "low", "high"))
         answer = YES if low > 0 else NO if high < worthwhile else UNCLEAR
+        gain = min(value, own.left_out[-1] - 0.5)  # a rival below guessing makes it no larger
+        size = next((name for name, least in SIZES.items() if gain > least), "very small")
         return found | {
             "answer": answer,
             "metric": metric + "_gain" * bool(rival),
-            "size": next(n for n, least in SIZES.items() if value > least) if low > 0 else "",
+            "size": size if answer == YES else "",
             "model": own.left_out[-1],
             "rival": other.left_out[-1] if other else 0.5,
             "note": TOO_FEW if np.isnan(low) else "",

@@ -49,6 +49,7 @@ def evaluate_reading(
         groups=members,
         rivals=rival_features,
         estimators=adapted,
+        self_reported=list(reading.self_reported),
         seed=seed,
         jobs=min(jobs or joblib.cpu_count(), MOST_VALUES // max(1, rows * width)),
     )

@@ -12,6 +12,7 @@ def run(study: Study) -> None:
     reading = Reading(
         study.load("table/rows"),
         clock=study.load("table/clock")["clock"],
+        self_reported=dict.fromkeys(about["self_reported"], ""),
         sources={name: Source(**source) for name, source in about["sources"].items()},
     )
     findings = evaluate_reading(
