@@ -67,7 +67,7 @@ def test_the_chapter_works_out_the_same_scores_and_shows_nobodys_own(study, run_
     study.stage("audit")
     chapter, stored = run_cells("07_audit.ipynb", study.root), ennui.load(study.root)
     assert chapter.variables["recomputed"] == pytest.approx(stored.verdicts["value"].to_dict())
-    assert "Your rival columns: shift." in chapter.text
+    assert "in the last two questions: shift." in chapter.text
     assert "body beat guessing" in chapter.text
     for said in ("secret", "simulated", "bored", "new_people"):
         assert said not in chapter.text

@@ -53,9 +53,7 @@ def checked(estimator: Any, space: Any, or_regressor: bool = False) -> CustomMod
         also = ", and a verdict that or a regressor" * or_regressor
         raise InputError(f"{kind} is a {role.replace('_', ' ')}. A study needs a classifier{also}.")
     if not hasattr(estimator, "fit") or not any(hasattr(estimator, name) for name in METHODS):
-        raise InputError(
-            f"{kind} is not a classifier or a regressor: it needs fit, and predict or predict_proba."
-        )
+        raise InputError(f"{kind} is not a classifier or a regressor: it needs fit and predict.")
     if get_tags(estimator).input_tags.pairwise:
         raise InputError(f"{kind} takes a precomputed kernel, and a study has a table of features.")
     genes = {name: _range(name, values) for name, values in _mapping("space", space).items()}
