@@ -118,6 +118,6 @@ def test_a_missing_result_names_the_command(study, tmp_path):
     Study(tmp_path).save("table/rows", study.rows)
     unfinished = ennui.load(tmp_path)
     assert len(unfinished.rows) == 360
-    for table in ("folds", "scores", "trials", "winners", "predictions"):
+    for table in ("verdicts", "scores", "trials", "winners", "predictions"):
         with pytest.raises(InputError, match="ennui run --out"):
             getattr(unfinished, table)
