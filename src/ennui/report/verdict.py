@@ -13,7 +13,7 @@ from ennui.evaluation.verdict.findings import Findings
 from ennui.evaluation.verdict.intervals import TRUST, USUAL_COVARIANCE
 from ennui.evaluation.verdict.people import Spread
 from ennui.evaluation.verdict.plan import POWER, Plan
-from ennui.evaluation.verdict.questions import NO, NO_TIMES, QUESTIONS, SIZES, YES
+from ennui.evaluation.verdict.questions import NO, NO_TIMES, QUESTIONS, YES, size_of
 from ennui.plots import words
 from ennui.plots.verdict_words import TITLES, answer, guessing, rival_name
 
@@ -75,15 +75,11 @@ def digits(row: pd.Series) -> int:
     def reading(value: float, low: float, high: float) -> tuple[object, ...]:
         sides = low > start, low < start - ROUNDING, high > start + ROUNDING
         matters = high - start < worthwhile, high - start > worthwhile + ROUNDING
-        return *sides, *matters, low > start and _size(value - start)
+        return *sides, *matters, low > start and size_of(value - start)
 
     ends = [float(row[end]) for end in ("value", "low", "high")]
     fewest = 2 if start else 3
     return next(n for n in count(fewest) if reading(*(round(e, n) for e in ends)) == reading(*ends))
-
-
-def _size(gain: float) -> str:
-    return next((name for name, least in SIZES.items() if gain > least), "")
 
 
 def _interval(row: pd.Series, form: str = "z.2f") -> str:

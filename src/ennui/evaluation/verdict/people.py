@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ennui.evaluation.intervals import FEWEST_PEOPLE
 from ennui.evaluation.verdict.answers import Answers
 from ennui.evaluation.verdict.intervals import jackknife_variance, margin
 from ennui.evaluation.verdict.metrics import leaving_out, own_pairs
@@ -44,7 +45,7 @@ def spread(answers: Answers, score: np.ndarray) -> Spread:
         for each in _concordances(answers.rating, score, 2 * person + later)
     )
     both = (weights > 0).all(axis=0)
-    if both.sum() < 5:
+    if both.sum() < FEWEST_PEOPLE:
         return Spread(*[np.nan] * 4)
     (first, second), weight = halves[:, both], weights[:, both].sum(axis=0)
     w, a, b, ab = (leaving_out(weight * each) for each in (1, first, second, first * second))

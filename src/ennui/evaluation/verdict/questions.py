@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from ennui.evaluation.intervals import FEWEST_PEOPLE
 from ennui.evaluation.verdict import metrics
 from ennui.evaluation.verdict.answers import Answers
 from ennui.evaluation.verdict.candidates import LAST, RIVAL, RUNNING_MEAN
@@ -16,7 +17,7 @@ from ennui.evaluation.verdict.nested import BOTH, PREDICTED, SELECTED, TOTAL, US
 NEW, KNOWN = "new_people", "known_people"
 YES, NO, UNCLEAR = "yes", "no", "unclear"
 # Over guessing: the AUC of a Cohen's d of 0.2, 0.5 and 0.8, less 0.5.
-SIZES = {"large": 0.214, "medium": 0.138, "small": 0.056, "very small": 0}
+SIZES = {"large": 0.214, "medium": 0.138, "small": 0.056}
 METRICS = {
     "concordance": (metrics.concordance, (0, 1)),
     "concordance_within_person": (metrics.concordance_within, (0, 1)),
@@ -52,6 +53,10 @@ NO_LATER = "It cannot be asked: too few answers come after three earlier ones of
 TOO_FEW = "It has no interval: fewer than five people's ratings inform it."
 
 
+def size_of(gain: float) -> str:
+    return next((name for name, least in SIZES.items() if gain > least), "very small")
+
+
 class Scorer:
     """Any model's score, from the held-out predictions of each protocol."""
 
@@ -73,7 +78,8 @@ class Scorer:
         if metric == "rmse":
             return np.bincount(person).astype(float)
         _, level, equal = np.unique(rating, return_inverse=True, return_counts=True)
-        if len(np.unique(person[level != equal.argmax()])) < 5:  # as when few are ever positive
+        differing = np.unique(person[level != equal.argmax()])
+        if len(differing) < FEWEST_PEOPLE:  # as when few are ever positive
             return np.zeros(person.max() + 1)
         return np.bincount(person, len(rating) - equal[level])
 
@@ -98,11 +104,10 @@ class Scorer:
         value, low, high = (found[end] - (0 if rival else 0.5) for end in ("value", "low", "high"))
         answer = YES if low > 0 else NO if high < worthwhile else UNCLEAR
         gain = min(value, own.left_out[-1] - 0.5)  # a rival below guessing makes it no larger
-        size = next((name for name, least in SIZES.items() if gain > least), "very small")
         return found | {
             "answer": answer,
             "metric": metric + "_gain" * bool(rival),
-            "size": size if answer == YES else "",
+            "size": size_of(gain) if answer == YES else "",
             "model": own.left_out[-1],
             "rival": other.left_out[-1] if other else 0.5,
             "note": TOO_FEW if np.isnan(low) else "",
